@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(fuselab VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FUSELAB_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A multiply and an add must round the same way whether or not they sit in one filter.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow)
+if(FUSELAB_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(third_party/dependencies.cmake)
+include(cmake/layers.cmake)
+include(cmake/embed.cmake)
+
+add_subdirectory(kernels)
+foreach(layer core graph io compiler backend cpu cuda engine cli app)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+enable_testing()
+add_subdirectory(tests)

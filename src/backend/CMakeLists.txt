@@ -1,0 +1,1 @@
+fuselab_layer(backend PUBLIC fuselab_compiler)

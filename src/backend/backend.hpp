@@ -1,0 +1,96 @@
+// What the CPU and CUDA back ends have in common.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "compiler/grouping.hpp"
+#include "compiler/pipeline.hpp"
+#include "core/difference.hpp"
+#include "core/image.hpp"
+
+namespace fuselab {
+
+struct Job {
+  std::shared_ptr<const Pipeline> pipeline;
+  std::vector<SharedImage> inputs;  // As Pipeline::inputs describes. An image is uploaded once, by identity.
+  uint32_t variation = 0;           // For checks: other than 0, it seeds arbitrary tiles in place of the best.
+};
+
+struct KernelReport {
+  std::vector<std::string> nodes;
+  int64_t bytes_read = 0, bytes_written = 0;
+  std::string cut_reason;
+  double us = 0;
+  bool reused = false;  // It did not run: its result was kept from an earlier draw.
+};
+
+struct RunReport {
+  std::vector<KernelReport> kernels;
+  double us = 0;         // The graph alone: no transfers, no compiling.
+  bool generic = false;  // Generic kernels stood in, as the specialised ones are still compiling.
+};
+
+// A report with everything but the time.
+KernelReport describe_kernel(const Pipeline& pipeline, const Group& group);
+
+struct RunResult {
+  std::vector<Image> outputs;
+  RunReport report;
+};
+
+// Where draw() puts RGBA8 pixels with straight alpha, top row first. One of the two is set.
+struct Canvas {
+  uint64_t surface = 0;       // From GlTexture::map(): the last kernel writes the texture itself.
+  uint8_t* pixels = nullptr;  // Packed rows in host memory.
+};
+
+enum class Effort {
+  glance,     // A few runs, for the window's timing panel.
+  benchmark,  // Buffers rotate past the cache, and the median of many runs counts.
+};
+
+// Running totals, which show what an edit really cost.
+struct Counters {
+  int64_t compiles = 0;  // Hits in the disk cache do not count.
+  int64_t launches = 0;
+  int64_t images_copied_to_host = 0;
+};
+
+// For one thread at a time. Failures are thrown as Error, and a stop request as Cancelled.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;    // "cpu" or "cuda"
+  [[nodiscard]] virtual std::string device() const = 0;  // "NVIDIA H100 80GB HBM3"
+  [[nodiscard]] virtual Counters counters() const = 0;
+
+  // Starts compiling the job's kernels in the background, and says whether they are ready. Later calls go
+  // before earlier ones.
+  virtual bool prepare(const Job& job, Mode mode) = 0;
+
+  // Computes the outputs into host memory.
+  virtual RunResult run(const Job& job, Mode mode, std::stop_token stop) = 0;
+
+  // Computes a for_screen pipeline into a canvas of its output's size. It never waits for a specialised
+  // kernel. While the parameters of a node are `dragged`, costly results upstream are kept between calls.
+  virtual RunReport draw(const Job& job, Mode mode, Canvas canvas, const std::optional<std::string>& dragged,
+                         std::stop_token stop) = 0;
+
+  // Fused against staged, from the float32 results of a for_screen pipeline.
+  virtual Difference compare_modes(const Job& job, std::stop_token stop) = 0;
+
+  // Times the whole plan and each of its kernels, with nothing reused.
+  virtual RunReport measure(const Job& job, Mode mode, Effort effort, std::stop_token stop) = 0;
+
+  // Times the few best plans and remembers the winner, on disk too. Returns at once when that is done
+  // already. Says whether the plan changed.
+  virtual bool tune(const Job& job, Mode mode, std::stop_token stop) = 0;
+};
+
+}  // namespace fuselab

@@ -1,0 +1,111 @@
+// A graph after lowering: a list of stages, which both back ends and both modes start from.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/image.hpp"
+#include "lib/access.hpp"
+
+namespace fuselab {
+
+using kernels::Axis;
+using kernels::Border;
+
+// An index into Pipeline::stages. It also stands for the float32 planes that the stage makes: one or three.
+// Alpha is a value of its own, with one plane.
+using StageId = int;
+
+enum class StageKind {
+  load,      // The colour or the alpha of an input image. It is in memory already, so no kernel owns it.
+  point,     // Math on the same pixel of each input. Grey inputs are spread to match a colour one.
+  stencil,   // Math on a window of its one input.
+  resample,  // Weighted sums along one axis of its one input, from a table.
+  store,     // Packs colour (inputs[0]) and alpha (inputs[1], if any) into an output image.
+};
+
+// The struct in kernels/ that holds a point or stencil stage's math.
+struct StageType {
+  const char* name = "";    // "Bilateral", as FOR_EACH_FILTER and FOR_EACH_STAGE spell it.
+  const char* header = "";  // "filters/bilateral.hpp"
+};
+
+// A member of the stage's struct that is a constant in generated source.
+struct StructuralValue {
+  const char* member = "";
+  int value = 0;
+  std::string enumerator;  // Empty for an integer.
+};
+
+// out[i] is the sum over j, in rising order, of weights[j * length + i] * in[sources[j * length + i]]: first a
+// product, then fused multiply-adds. The border is already applied, so every source lies inside the input.
+struct ResampleTable {
+  Axis axis = Axis::across;
+  int length = 0, taps = 0;
+  std::vector<int> sources;
+  std::vector<float> weights;
+  std::vector<int> lowest, highest;  // Bounds of the sources of outputs i and up, and of i and down.
+  double step = 1, reach = 1;        // n outputs in a row read at most step * (n - 1) + reach inputs.
+  uint64_t hash = 0;
+};
+
+// Arithmetic for one pixel, counted by running the stage's math on a tallying number type.
+struct Operations {
+  int arithmetic = 0, comparisons = 0, special = 0;  // Special: exp2, log2, sqrt, reciprocal.
+  int reads = 0;                                     // Pixels of the window, repeats included.
+};
+
+struct Stage {
+  StageKind kind = StageKind::point;
+  std::vector<StageId> inputs;  // Always earlier stages.
+  std::vector<int> nodes;       // Indices into Pipeline::node_ids. The first made it; others share it.
+  Size size;
+  int channels = 1;
+
+  int image = 0;          // load, store: an index into Pipeline::inputs or outputs.
+  bool is_alpha = false;  // load
+
+  StageType type;                     // point, stencil
+  std::vector<std::byte> definition;  // point, stencil: the struct, after prepare(). None if it has no member.
+  std::vector<float> table;           // point, stencil: the second argument of the math, if it takes one.
+  std::vector<StructuralValue> structure;
+  Operations operations;
+
+  int radius_x = 0, radius_y = 0;  // stencil
+  Border border = Border::clamp;   // stencil
+
+  std::shared_ptr<const ResampleTable> resampling;
+
+  uint64_t shape = 0;    // Equal for stages that compile alike: it leaves out inputs and continuous values.
+  uint64_t content = 0;  // Equal for stages that make the same pixels from the same input images.
+};
+
+struct Port {
+  std::string node;
+  ImageInfo info;
+};
+
+struct Pipeline {
+  std::vector<Stage> stages;
+  std::vector<std::string> node_ids;
+  std::vector<Port> inputs, outputs;
+  bool for_screen = false;  // One float32 output, which Backend::draw() can also write as RGBA8.
+  uint64_t shape = 0;       // Equal for pipelines that plan alike, as while a continuous value is dragged.
+
+  [[nodiscard]] const Stage& operator[](StageId id) const { return stages[id]; }
+  [[nodiscard]] int size() const { return static_cast<int>(stages.size()); }
+};
+
+// The part of each input that a stage reads to make `wanted`. A stencil's may reach beyond the image.
+Rect input_region(const Stage& stage, Rect wanted);
+
+// The bytes that the stage's result takes in memory: a whole image for a load or a store, else float planes.
+int64_t stored_bytes(const Pipeline& pipeline, StageId id);
+
+// For each stage, whether an edit of this node's parameters changes its result.
+std::vector<bool> affected_by(const Pipeline& pipeline, const std::string& node);
+
+}  // namespace fuselab

@@ -1,0 +1,78 @@
+// An image in host memory, at the depth that its file has.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "core/geometry.hpp"
+
+namespace fuselab {
+
+enum class Depth { u8, u16, f32 };
+
+// Samples are interleaved. `rgb` carries a fourth, opaque sample, so that a pixel is one aligned load.
+enum class Layout { grey, grey_alpha, rgb, rgba };
+
+constexpr int max_image_side = 1 << 20;
+constexpr int64_t max_image_pixels = int64_t{1} << 31;
+
+struct ImageInfo {
+  Size size;
+  Layout layout = Layout::rgb;
+  Depth depth = Depth::u8;
+  bool linear = false;  // Light, not sRGB code values: it is encoded for the screen and for integer files.
+
+  [[nodiscard]] bool has_alpha() const { return layout == Layout::grey_alpha || layout == Layout::rgba; }
+  [[nodiscard]] int colour_channels() const { return layout >= Layout::rgb ? 3 : 1; }
+  [[nodiscard]] int samples() const { return layout >= Layout::rgb ? 4 : (has_alpha() ? 2 : 1); }
+  [[nodiscard]] int sample_bytes() const { return 1 << static_cast<int>(depth); }
+  [[nodiscard]] int pixel_bytes() const { return samples() * sample_bytes(); }
+  [[nodiscard]] size_t row_bytes() const { return static_cast<size_t>(size.width) * pixel_bytes(); }
+  [[nodiscard]] size_t bytes() const { return row_bytes() * size.height; }
+  bool operator==(const ImageInfo&) const = default;
+};
+
+constexpr Layout layout_of(int colour_channels, bool alpha) {
+  if (colour_channels == 1) return alpha ? Layout::grey_alpha : Layout::grey;
+  return alpha ? Layout::rgba : Layout::rgb;
+}
+
+// Throws unless the size is at least 1x1 and within the limits above.
+void check_image_size(int64_t width, int64_t height);
+
+// Rows are packed, top first. Alpha is straight. A new image's samples are not initialised.
+class Image {
+ public:
+  Image() = default;
+  explicit Image(const ImageInfo& info);
+
+  [[nodiscard]] const ImageInfo& info() const { return info_; }
+  [[nodiscard]] Size size() const { return info_.size; }
+  [[nodiscard]] std::byte* data() { return data_.get(); }
+  [[nodiscard]] const std::byte* data() const { return data_.get(); }
+
+  template <class Sample>
+  [[nodiscard]] Sample* row(int y) {
+    return reinterpret_cast<Sample*>(data() + y * info_.row_bytes());
+  }
+  template <class Sample>
+  [[nodiscard]] const Sample* row(int y) const {
+    return reinterpret_cast<const Sample*>(data() + y * info_.row_bytes());
+  }
+
+  // One sample on the scale of 0 to 1, whatever the depth. For tools and tests: it is not quick.
+  [[nodiscard]] float at(int x, int y, int sample) const;
+  void set(int x, int y, int sample, float value);
+
+  // Makes the layout `rgb` or `grey` when every pixel is opaque, which spares filters the alpha plane.
+  void drop_alpha_if_opaque();
+
+ private:
+  ImageInfo info_;
+  std::unique_ptr<std::byte[]> data_;
+};
+
+using SharedImage = std::shared_ptr<const Image>;
+
+}  // namespace fuselab

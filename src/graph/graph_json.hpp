@@ -1,0 +1,22 @@
+// Graph files.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "graph/graph.hpp"
+
+namespace fuselab {
+
+// Throws for text that is no graph, with line and column. A graph with unknown filters or bad values is
+// returned whole, so that the window can mark them; find_problems() lists those.
+Graph parse_graph(std::string_view json);
+// Writes every parameter, defaults too.
+std::string format_graph(const Graph& graph);
+
+// Errors name the file. Image paths are relative to the graph in the file, and absolute in memory.
+Graph load_graph(const std::filesystem::path& path);
+void save_graph(const Graph& graph, const std::filesystem::path& path);
+
+}  // namespace fuselab
