@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(fuselab VERSION 0.1.0 LANGUAGES C CXX)
 
+option(FUSELAB_CUDA "Build the CUDA back end if there is a CUDA Toolkit" ON)
 option(FUSELAB_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -12,6 +13,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # A multiply and an add must round the same way whether or not they sit in one filter.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # g++ 12 wrongly warns of overlap in "text" + std::string.
+endif()
 if(FUSELAB_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -14,6 +14,12 @@ function(fuselab_layer name)
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
 
+  if(NOT ARG_SOURCES)  # A layer of headers alone.
+    add_library(fuselab_${name} INTERFACE)
+    target_include_directories(fuselab_${name} INTERFACE ${include_root})
+    target_link_libraries(fuselab_${name} INTERFACE ${ARG_PUBLIC})
+    return()
+  endif()
   add_library(fuselab_${name} STATIC ${ARG_SOURCES})
   target_include_directories(fuselab_${name} PUBLIC ${include_root})
   target_link_libraries(fuselab_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})

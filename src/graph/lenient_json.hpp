@@ -1,0 +1,15 @@
+// JSON as people and their editors save it. For this layer only.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+namespace fuselab {
+
+using Json = nlohmann::ordered_json;
+
+// Accepts a byte-order mark, UTF-16, comments and trailing commas. Throws an Error with line and column, also
+// for a key that is repeated, which a plain parser would let override the first.
+Json parse_lenient_json(std::string_view bytes);
+
+}  // namespace fuselab

@@ -1,0 +1,78 @@
+// BMP. stb_image reads every kind but the run-length ones, so those are expanded for it first.
+#include "io/codecs.hpp"
+#include "io/samples.hpp"
+
+namespace fuselab {
+namespace {
+
+// Offsets of header fields.
+constexpr size_t pixels_start_field = 10, header_length_field = 14, width_field = 18, height_field = 22,
+                 bits_field = 28, compression_field = 30;
+constexpr int run_length_8 = 1, run_length_4 = 2;
+
+int read_field(std::string_view file, size_t offset, size_t length = 4) {
+  return static_cast<int32_t>(read_integer(file, offset, length, std::endian::little));
+}
+
+// Returns rows of one palette index a byte, padded to four bytes as an uncompressed file has them.
+std::string expand_runs(std::string_view runs, Size size, bool four_bits) {
+  const size_t pitch = round_up(size.width, 4);
+  std::string pixels(pitch * size.height, '\0');
+  size_t at = 0;
+  int64_t x = 0;
+  int64_t y = 0;
+  const auto next_byte = [&] { return read_field(runs, at++, 1); };
+  // Four-bit indices come two to a byte, the high one first.
+  const auto put = [&](int byte, int i) {
+    const int index = four_bits ? (byte >> (i % 2 == 0 ? 4 : 0)) & 15 : byte;
+    if (x < size.width) pixels[y * pitch + x] = static_cast<char>(index);
+    ++x;
+  };
+
+  enum Escape { end_of_row, end_of_image, move };
+  while (y < size.height) {
+    const int count = next_byte();
+    const int code = next_byte();
+    if (count > 0) {
+      for (int i = 0; i < count; ++i) put(code, i);
+    } else if (code == end_of_row) {
+      x = 0;
+      ++y;
+    } else if (code == end_of_image) {
+      break;
+    } else if (code == move) {
+      x += next_byte();
+      y += next_byte();
+    } else {  // That many literal pixels, padded to an even number of bytes.
+      for (int i = 0, byte = 0; i < code; ++i) {
+        if (!four_bits || i % 2 == 0) byte = next_byte();
+        put(byte, i);
+      }
+      at += at % 2;
+    }
+  }
+  return pixels;
+}
+
+}  // namespace
+
+Image decode_bmp(std::string_view file) {
+  const bool has_compression_field = read_field(file, header_length_field) >= 40;
+  const int compression = has_compression_field ? read_field(file, compression_field) : 0;
+  if (compression != run_length_8 && compression != run_length_4) return decode_with_stb(file);
+
+  const Size size{read_field(file, width_field), read_field(file, height_field)};
+  check_image_size(size.width, size.height);
+  const size_t pixels_start = read_field(file, pixels_start_field);
+  if (pixels_start < compression_field + 4) throw Error("its BMP header is damaged");
+  // A run of two bytes covers 255 pixels at most, and a move that skips pixels is rare.
+  constexpr int64_t most_pixels_a_byte = 4096;
+  if (pixels_start > file.size() || size.area() / most_pixels_a_byte > std::ssize(file)) throw_cut_short();
+
+  std::string plain(file.substr(0, pixels_start));
+  plain[bits_field] = 8;
+  plain[compression_field] = 0;
+  return decode_with_stb(plain + expand_runs(file.substr(pixels_start), size, compression == run_length_4));
+}
+
+}  // namespace fuselab
