@@ -23,6 +23,7 @@ struct Group {
 struct Estimate {
   double us = 0;
   std::string obstacle;  // If not empty, the group cannot be one kernel, and this sentence says why.
+  std::string drawback;  // What fusing costs here, as a clause: "aprons would double the arithmetic".
 };
 
 // Must find no obstacle in a group of one stage. Groups of the same shape are asked about only once.

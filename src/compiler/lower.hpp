@@ -16,6 +16,9 @@ Pipeline lower(const Graph& graph, std::span<const ImageInfo> inputs, std::span<
 // The same, with every output at one depth.
 Pipeline lower(const Graph& graph, std::span<const ImageInfo> inputs, Depth depth);
 
+// Makes grey outputs colour images with equal channels, as a display or a benchmark's peers have them.
+void spread_grey_outputs(Pipeline& pipeline);
+
 // The result of one node, for display. Tables that `previous` already holds are shared, not made again.
 Pipeline lower_for_screen(const Graph& graph, std::span<const ImageInfo> inputs, const std::string& node,
                           const Pipeline* previous = nullptr);

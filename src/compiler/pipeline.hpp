@@ -24,7 +24,7 @@ enum class StageKind {
   point,     // Math on the same pixel of each input. Grey inputs are spread to match a colour one.
   stencil,   // Math on a window of its one input.
   resample,  // Weighted sums along one axis of its one input, from a table.
-  store,     // Packs colour (inputs[0]) and alpha (inputs[1], if any) into an output image.
+  store,     // Packs colour (inputs[0], spread if need be) and alpha (inputs[1], if any) into an image.
 };
 
 // The struct in kernels/ that holds a point or stencil stage's math.
@@ -101,6 +101,9 @@ struct Pipeline {
 
 // The part of each input that a stage reads to make `wanted`. A stencil's may reach beyond the image.
 Rect input_region(const Stage& stage, Rect wanted);
+
+// The input or output image of a load or a store.
+const ImageInfo& image_of(const Pipeline& pipeline, StageId id);
 
 // The bytes that the stage's result takes in memory: a whole image for a load or a store, else float planes.
 int64_t stored_bytes(const Pipeline& pipeline, StageId id);

@@ -38,6 +38,9 @@ struct FilterSpec {
 constexpr std::string_view input_filter = "input";
 constexpr std::string_view output_filter = "output";
 
+// Every filter that reads neighbours has this choice, in the order of kernels::Border.
+constexpr std::string_view border_param = "border";
+
 // Sorted by name.
 std::span<const FilterSpec> catalog();
 const FilterSpec* find_filter(std::string_view name);

@@ -1,0 +1,95 @@
+// Changes the image's size, one axis at a time.
+#pragma once
+
+#include "lib/filter.hpp"
+#include "lib/host_math.hpp"
+
+namespace kernels {
+
+struct Resize {
+  static constexpr Info info{.name = "resize",
+                             .category = Category::geometry,
+                             .help = "Enlarges or shrinks. When it shrinks, the kernel widens to avoid aliasing.",
+                             .has_border = true};
+
+  enum class Method { nearest, bilinear, bicubic, lanczos };
+  enum class Align { center, origin };
+
+  float scale = 1;
+  int width = 0, height = 0;
+  Method method = Method::bicubic;
+  Align align = Align::center;
+
+  static constexpr void describe(auto& param) {
+    constexpr Range sides = Range{0, 4096}.allowing(0, 1 << 20);
+    param(&Resize::scale, "scale", log_range(0.125, 4).allowing(1e-4, 1e4), "Multiplies both sides, rounding up.");
+    param(&Resize::width, "width", sides, "In pixels, in place of scale; 0 keeps the proportions.");
+    param(&Resize::height, "height", sides, "In pixels, in place of scale; 0 keeps the proportions.");
+    param(&Resize::method, "method", Choice{"nearest bilinear bicubic lanczos"},
+          "bicubic is Catmull-Rom, and lanczos has three lobes.");
+    param(&Resize::align, "align", Choice{"center origin"}, "origin puts output (0, 0) on input (0, 0).");
+  }
+
+  [[nodiscard]] constexpr Alpha alpha() const { return method == Method::nearest ? Alpha::compute : Alpha::weigh; }
+
+  struct Pass {
+    Axis axis;
+    int from, to;
+    Method method;
+    Align align;
+
+    [[nodiscard]] double step() const { return static_cast<double>(from) / to; }
+    [[nodiscard]] double widening() const { return from > to ? step() : 1; }
+    // The methods are listed by the half-width of their kernels.
+    [[nodiscard]] double reach() const { return static_cast<int>(method) * widening(); }
+
+    [[nodiscard]] Resample access() const {
+      int divisor = from;
+      for (int rest = to; rest != 0;) {
+        const int next = divisor % rest;
+        divisor = rest;
+        rest = next;
+      }
+      const int taps = method == Method::nearest ? 1 : static_cast<int>(host::ceil(2 * reach()));
+      return {axis, to, taps, to / divisor, from / divisor};
+    }
+
+    [[nodiscard]] double kernel(double distance) const {
+      const double d = host::abs(distance);
+      if (method == Method::nearest || d == 0) return 1;
+      if (d >= static_cast<int>(method)) return 0;
+      if (method == Method::bilinear) return 1 - d;
+      if (method == Method::bicubic) return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : ((2.5 - 0.5 * d) * d - 4) * d + 2;
+      const double angle = host::pi * d;
+      return 3 * host::sin(angle) * host::sin(angle / 3) / (angle * angle);
+    }
+
+    void list_taps(int output, Tap* taps) const {
+      const double centre = align == Align::origin ? 1.0 * output * from / to : (output + 0.5) * from / to - 0.5;
+      const auto first =
+          static_cast<int>(method == Method::nearest ? host::floor(centre + 0.5) : host::floor(centre - reach()) + 1);
+      const int count = access().taps;
+      const auto weight = [&](int i) { return kernel((first + i - centre) / widening()); };
+      double total = 0;
+      for (int i = 0; i < count; ++i) total += weight(i);
+      for (int i = 0; i < count; ++i) taps[i] = {first + i, static_cast<float>(weight(i) / total)};
+    }
+  };
+
+  auto lower(auto& add, auto in) const {
+    double factor = scale;
+    if (width > 0) factor = static_cast<double>(width) / in.width;
+    if (height > 0) factor = static_cast<double>(height) / in.height;
+    const auto side = [&](int asked, int now) {
+      const long long scaled = asked > 0 ? asked : host::ceil(now * factor);
+      return static_cast<int>(scaled < (1 << 30) ? scaled : 1 << 30);
+    };
+    const Pass across{Axis::across, in.width, side(width, in.width), method, align};
+    const Pass down{Axis::down, in.height, side(height, in.height), method, align};
+    const auto apply = [&](const Pass& pass, auto image) { return pass.from == pass.to ? image : add(pass, image); };
+    // Across reads scattered pixels and costs more, so it runs where there are fewer rows.
+    return down.to > down.from ? apply(down, apply(across, in)) : apply(across, apply(down, in));
+  }
+};
+
+}  // namespace kernels

@@ -1,0 +1,41 @@
+// How a filter reads its input, which is all that the planner needs to know of it.
+#pragma once
+
+#include "lib/prelude.hpp"
+
+namespace kernels {
+
+enum class Axis { across, down };
+
+enum class Border { clamp, mirror, wrap, zero };
+
+// The math reads in(dx, dy) within these radii.
+struct Stencil {
+  int radius_x, radius_y;
+};
+
+// Each of `length` outputs along the axis is a weighted sum of `taps` inputs. The stage lists them, in
+// `void list_taps(int output, Tap* taps) const`, and has no math of its own. The pattern repeats: `period`
+// outputs on, the same weights apply `advance` inputs on.
+struct Resample {
+  Axis axis;
+  int length, taps;
+  int period, advance;
+};
+
+struct Tap {
+  int source;  // May lie outside the image; the node's border then applies.
+  float weight;
+};
+
+// The pixel that stands in for position `i` of a line of `n`. Under `zero` it is the nearest one, which is
+// safe to read and which the caller discards.
+PIXEL_FN constexpr int fold(Border border, int i, int n) {
+  if (i >= 0 && i < n) return i;
+  if (border == Border::clamp || border == Border::zero) return i < 0 ? 0 : n - 1;
+  const int period = border == Border::wrap ? n : 2 * n;
+  const int phase = (i % period + period) % period;
+  return phase < n ? phase : period - 1 - phase;
+}
+
+}  // namespace kernels

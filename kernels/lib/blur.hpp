@@ -1,0 +1,24 @@
+// Lowers a box or Gaussian blur to one pass down and one across.
+#pragma once
+
+#include "lib/wide_blur.hpp"
+#include "stages/line_blur.hpp"
+
+namespace kernels {
+
+// A sigma of 0 makes a box.
+auto separable_blur(auto& add, auto in, int radius, float sigma) {
+  // Beyond six sigma a weight is under 2e-8 of the centre's, which float32 cannot add to it.
+  const auto useful_radius = static_cast<int>(host::ceil(6.0 * sigma));
+  if (sigma > 0 && radius > useful_radius) radius = useful_radius;
+
+  // Up to here, plain sums with shared loads beat the extra passes of the blocked form.
+  const bool wide = sigma == 0 ? radius > 64 : radius > 96 && sigma >= BlockedBell::least_sigma;
+  const auto pass = [&](auto image, Axis axis) {
+    return wide ? wide_blur(add, image, axis, radius, sigma) : add(LineBlur{axis, radius, sigma}, image);
+  };
+  // Down comes first because it can read memory in whole rows, with no tile.
+  return pass(pass(in, Axis::down), Axis::across);
+}
+
+}  // namespace kernels

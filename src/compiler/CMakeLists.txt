@@ -1,0 +1,1 @@
+fuselab_layer(compiler PUBLIC fuselab_graph fuselab_kernels)

@@ -1,0 +1,282 @@
+#include "compiler/grouping.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <queue>
+#include <unordered_map>
+
+#include "core/hash.hpp"
+
+namespace fuselab {
+namespace {
+
+// Kernels beyond this take seconds to compile, and one more cut costs little beside their work.
+constexpr size_t most_stages = 64;
+
+bool contains(const std::vector<StageId>& sorted, StageId id) { return std::ranges::binary_search(sorted, id); }
+
+std::string time_text(double us) {
+  if (us < 10000) return std::to_string(std::lround(us)) + " us";
+  return std::to_string(std::lround(us / 1000)) + " ms";
+}
+
+// Starts from one group a stage and keeps making the merge that saves most. Stages of one node merge first, so
+// the fused plan grows out of the staged one and is never expected to be slower.
+class Grouper {
+ public:
+  Grouper(const Pipeline& pipeline, const GroupingOptions& options, const CostModel& cost)
+      : pipeline_(pipeline), options_(options), cost_(cost), users_(pipeline.size()), home_(pipeline.size(), -1) {
+    for (StageId id = 0; id < pipeline.size(); ++id) {
+      for (const StageId input : pipeline[id].inputs) users_[input].push_back(id);
+    }
+    for (StageId id = 0; id < pipeline.size(); ++id) {
+      if (pipeline[id].kind != StageKind::load) adopt(make_group({id}));
+    }
+  }
+
+  std::vector<Group> run() && {
+    merge_while_it_pays(Mode::staged);
+    if (options_.mode == Mode::fused) merge_while_it_pays(Mode::fused);
+
+    const std::vector<int> order = running_order();
+    for (const int part : order) parts_[part].group.cut_reason = cut_reason(part);
+    std::vector<Group> groups;
+    groups.reserve(order.size());
+    for (const int part : order) groups.push_back(std::move(parts_[part].group));
+    return groups;
+  }
+
+ private:
+  struct Part {
+    Group group;
+    double us = 0;
+  };
+
+  struct Merge {
+    double saving = 0;
+    int producer = 0, consumer = 0;
+
+    // Among equal savings the oldest parts go first, which keeps groups balanced and the search short.
+    bool operator<(const Merge& other) const {
+      return std::tie(saving, other.producer, other.consumer) < std::tie(other.saving, producer, consumer);
+    }
+  };
+
+  [[nodiscard]] Group make_group(std::vector<StageId> stages) const {
+    Group group{std::move(stages), {}, {}, {}};
+    const auto is_outside = [&](StageId id) { return !contains(group.stages, id); };
+    for (const StageId id : group.stages) {
+      for (const StageId input : pipeline_[id].inputs) {
+        if (is_outside(input) && std::ranges::count(group.reads, input) == 0) group.reads.push_back(input);
+      }
+      if (users_[id].empty() || std::ranges::any_of(users_[id], is_outside)) group.writes.push_back(id);
+    }
+    return group;
+  }
+
+  [[nodiscard]] Group joined(int a, int b) const {
+    std::vector<StageId> stages;
+    stages.reserve(parts_[a].group.stages.size() + parts_[b].group.stages.size());
+    std::ranges::merge(parts_[a].group.stages, parts_[b].group.stages, std::back_inserter(stages));
+    return make_group(std::move(stages));
+  }
+
+  const Estimate& estimate(const Group& group) {
+    const auto [entry, is_new] = estimates_.try_emplace(shape_of(pipeline_, group));
+    if (!is_new) return entry->second;
+    const Size size = pipeline_[group.writes.front()].size;
+    if (std::ranges::any_of(group.writes, [&](StageId id) { return pipeline_[id].size != size; })) {
+      entry->second.obstacle = "One kernel cannot write results of different sizes.";
+    } else if (group.stages.size() > most_stages) {
+      entry->second.obstacle = "A longer kernel would be slow to compile.";
+    } else {
+      entry->second = cost_(group);
+    }
+    return entry->second;
+  }
+
+  int adopt(Group group) {
+    const int part = static_cast<int>(parts_.size());
+    for (const StageId id : group.stages) home_[id] = part;
+    const double us = estimate(group).us;
+    parts_.push_back({std::move(group), us});
+    return part;
+  }
+
+  [[nodiscard]] bool is_alive(int part) const { return home_[parts_[part].group.stages.front()] == part; }
+
+  [[nodiscard]] std::vector<int> consumers_of(int part) const {
+    std::vector<int> consumers;
+    for (const StageId written : parts_[part].group.writes) {
+      for (const StageId user : users_[written]) {
+        const int home = home_[user];
+        if (home != part && std::ranges::count(consumers, home) == 0) consumers.push_back(home);
+      }
+    }
+    return consumers;
+  }
+
+  // Whether the producer also reaches the consumer through a third group, which merging would trap in a cycle.
+  [[nodiscard]] bool has_detour(int producer, int consumer) const {
+    std::vector<int> open = consumers_of(producer);
+    std::erase(open, consumer);
+    std::vector<bool> seen(parts_.size());
+    while (!open.empty()) {
+      const int part = open.back();
+      open.pop_back();
+      if (part == consumer) return true;
+      if (seen[part]) continue;
+      seen[part] = true;
+      std::ranges::copy(consumers_of(part), std::back_inserter(open));
+    }
+    return false;
+  }
+
+  // A store goes with the filter whose result it packs, as a hand-written staged program would have it.
+  [[nodiscard]] int node_of(int part) const {
+    const Stage& stage = pipeline_[parts_[part].group.stages.front()];
+    return (stage.kind == StageKind::store ? pipeline_[stage.inputs.front()] : stage).nodes.front();
+  }
+
+  [[nodiscard]] bool is_changing(int part) const {
+    return !options_.changing.empty() && options_.changing[parts_[part].group.stages.front()];
+  }
+
+  void merge_while_it_pays(Mode scope) {
+    std::priority_queue<Merge> merges;
+    const auto consider = [&](int producer, int consumer) {
+      if (scope == Mode::staged && node_of(producer) != node_of(consumer)) return;
+      if (is_changing(producer) != is_changing(consumer)) return;
+      const Estimate& together = estimate(joined(producer, consumer));
+      const double saving = options_.eagerness * (parts_[producer].us + parts_[consumer].us) - together.us;
+      if (together.obstacle.empty() && saving > 0) merges.push({saving, producer, consumer});
+    };
+    const auto consider_consumers = [&](int part) {
+      for (const int consumer : consumers_of(part)) consider(part, consumer);
+    };
+
+    for (int part = 0; part < std::ssize(parts_); ++part) {
+      if (is_alive(part)) consider_consumers(part);
+    }
+    while (!merges.empty()) {
+      const auto [saving, producer, consumer] = merges.top();
+      merges.pop();
+      if (!is_alive(producer) || !is_alive(consumer) || has_detour(producer, consumer)) continue;
+      const int part = adopt(joined(producer, consumer));
+      consider_consumers(part);
+      for (const StageId read : parts_[part].group.reads) {
+        if (home_[read] >= 0) consider(home_[read], part);
+      }
+    }
+  }
+
+  // Depth first from each group in turn, so that a result is used soon after it is made.
+  [[nodiscard]] std::vector<int> running_order() const {
+    std::vector<int> order;
+    std::vector<bool> placed(parts_.size());
+    const auto is_missing = [&](StageId id) { return home_[id] >= 0 && !placed[home_[id]]; };
+    for (StageId id = 0; id < pipeline_.size(); ++id) {
+      if (!is_missing(id)) continue;
+      for (std::vector<int> open{home_[id]}; !open.empty();) {
+        const std::vector<StageId>& reads = parts_[open.back()].group.reads;
+        if (const auto missing = std::ranges::find_if(reads, is_missing); missing != reads.end()) {
+          open.push_back(home_[*missing]);
+        } else {
+          placed[open.back()] = true;
+          order.push_back(open.back());
+          open.pop_back();
+        }
+      }
+    }
+    return order;
+  }
+
+  std::string cut_reason(int part) {
+    const std::vector<int> consumers = consumers_of(part);
+    if (consumers.empty()) return "It writes the graph's output.";
+    // The earliest of several consumers has no detour.
+    const int consumer = *std::ranges::find_if(consumers, [&](int other) { return !has_detour(part, other); });
+    if (options_.mode == Mode::staged && node_of(part) != node_of(consumer)) {
+      return "Staged: each filter stores its result.";
+    }
+    if (is_changing(part) != is_changing(consumer)) return "Its result is kept while a later node is edited.";
+
+    const Estimate& together = estimate(joined(part, consumer));
+    if (!together.obstacle.empty()) return together.obstacle;
+    const std::string next = "'" + nodes_of(pipeline_, parts_[consumer].group).front() + "'";
+    const double apart = parts_[part].us + parts_[consumer].us;
+    if (together.us < apart) return "Fusing on into " + next + " would save too little.";
+    return "Fusing on into " + next + " would take about " + time_text(together.us) + ", against " +
+           time_text(apart) + " apart" + (together.drawback.empty() ? "." : ": " + together.drawback + ".");
+  }
+
+  const Pipeline& pipeline_;
+  const GroupingOptions& options_;
+  const CostModel& cost_;
+  std::vector<std::vector<StageId>> users_;
+  std::vector<int> home_;  // By stage, its part; -1 for a load.
+  std::vector<Part> parts_;
+  std::unordered_map<uint64_t, Estimate> estimates_;
+};
+
+}  // namespace
+
+std::vector<Group> form_groups(const Pipeline& pipeline, const GroupingOptions& options, const CostModel& cost) {
+  return Grouper(pipeline, options, cost).run();
+}
+
+std::vector<std::string> nodes_of(const Pipeline& pipeline, const Group& group) {
+  std::vector<std::string> ids;
+  for (const StageId id : group.stages) {
+    if (pipeline[id].kind == StageKind::store) continue;
+    for (const int node : pipeline[id].nodes) {
+      if (std::ranges::count(ids, pipeline.node_ids[node]) == 0) ids.push_back(pipeline.node_ids[node]);
+    }
+  }
+  // A kernel that only packs pixels has no other name to go by.
+  if (ids.empty()) ids.push_back(pipeline.node_ids[pipeline[group.stages.front()].nodes.front()]);
+  return ids;
+}
+
+int64_t bytes_read(const Pipeline& pipeline, const Group& group) {
+  int64_t bytes = 0;
+  for (const StageId id : group.reads) {
+    // An image's colour is the load before its alpha, and both come with the same bytes.
+    const bool counted = pipeline[id].is_alpha && id > 0 && pipeline[id - 1].kind == StageKind::load &&
+                         pipeline[id - 1].image == pipeline[id].image && std::ranges::count(group.reads, id - 1) > 0;
+    if (!counted) bytes += stored_bytes(pipeline, id);
+  }
+  return bytes;
+}
+
+int64_t bytes_written(const Pipeline& pipeline, const Group& group) {
+  int64_t bytes = 0;
+  for (const StageId id : group.writes) bytes += stored_bytes(pipeline, id);
+  return bytes;
+}
+
+uint64_t shape_of(const Pipeline& pipeline, const Group& group) {
+  Hasher hasher;
+  const auto add_value = [&](StageId id) {
+    const Stage& stage = pipeline[id];
+    hasher.add(stage.size.width).add(stage.size.height).add(stage.channels);
+    if (stage.kind != StageKind::load && stage.kind != StageKind::store) return;
+    const ImageInfo& image = image_of(pipeline, id);
+    hasher.add(stage.image).add(stage.is_alpha).add(image.layout).add(image.depth).add(pipeline.for_screen);
+  };
+  for (const StageId id : group.reads) add_value(id);
+  for (const StageId id : group.stages) {
+    hasher.add(pipeline[id].shape).add(contains(group.writes, id));
+    if (pipeline[id].kind == StageKind::store) add_value(id);
+    for (const StageId input : pipeline[id].inputs) {
+      const auto place = std::ranges::lower_bound(group.stages, input);
+      const bool inside = place != group.stages.end() && *place == input;
+      hasher.add(static_cast<int>(inside ? place - group.stages.begin()
+                                         : group.reads.begin() - std::ranges::find(group.reads, input) - 1));
+    }
+  }
+  return hasher.value();
+}
+
+}  // namespace fuselab

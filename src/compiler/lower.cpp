@@ -1,0 +1,127 @@
+#include "compiler/lower.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "compiler/expand_filter.hpp"
+#include "compiler/pipeline_builder.hpp"
+#include "core/error.hpp"
+#include "graph/validate.hpp"
+
+namespace fuselab {
+namespace {
+
+struct Wire {
+  Picture picture;
+  bool hdr = false;  // It comes from a file of linear light, and no node has encoded it yet.
+};
+
+std::string size_text(const Picture& picture) {
+  return std::to_string(picture.width) + "x" + std::to_string(picture.height);
+}
+
+std::string count_of(size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+class Lowering {
+ public:
+  Lowering(const Graph& graph, std::span<const ImageInfo> images, const Pipeline* previous)
+      : graph_(graph), builder_(previous) {
+    const std::vector<std::string> ids = graph.ids_of(input_filter);
+    if (ids.size() != images.size()) {
+      throw Error("the graph has " + count_of(ids.size(), "input node") + " but was given " +
+                  count_of(images.size(), "image") + "; give it one image for each");
+    }
+    for (size_t i = 0; i < ids.size(); ++i) inputs_.push_back({ids[i], images[i]});
+  }
+
+  Pipeline run(std::span<const std::string> results, std::span<const Depth> depths, bool for_screen) && {
+    for (const Node* node : evaluation_order(graph_, results)) {
+      try {
+        wires_[node->id] = lower_node(*node);
+      } catch (const Error& error) {
+        throw Error("node '" + node->id + "': " + error.what());
+      }
+    }
+    for (size_t i = 0; i < results.size(); ++i) store(results[i], depths[i], for_screen);
+    return std::move(builder_).finish(std::move(inputs_), for_screen);
+  }
+
+ private:
+  Wire lower_node(const Node& node) {
+    if (node.filter == input_filter) return load(node);
+    const Wire first = wires_.at(node.inputs.front().value_or(""));
+    if (node.bypass || node.filter == output_filter) return first;
+
+    std::vector<Picture> inputs;
+    for (const auto& source : node.inputs) {
+      if (!source) continue;
+      inputs.push_back(wires_.at(*source).picture);
+      if (inputs.back().width != first.picture.width || inputs.back().height != first.picture.height) {
+        throw Error("its inputs differ in size (" + size_text(first.picture) + " and " +
+                    size_text(inputs.back()) + "); resize one of them");
+      }
+    }
+    const ParamSpec* border = find_filter(node.filter)->find_param(border_param);
+    builder_.begin_node(node.id, border != nullptr ? static_cast<Border>(numeric_value(node, *border)) : Border{});
+    return {expand_filter(builder_, node, inputs), first.hdr && node.filter != "encode"};
+  }
+
+  Picture convert(const char* filter, const Picture& picture) {
+    Node node;
+    node.filter = filter;
+    return expand_filter(builder_, node, {&picture, 1});
+  }
+
+  Wire load(const Node& node) {
+    const auto port = std::ranges::find(inputs_, node.id, &Port::node);
+    builder_.begin_node(node.id, {});
+    Picture picture = builder_.load(static_cast<int>(port - inputs_.begin()), port->info);
+    if (graph_.space == Space::linear && !port->info.linear) picture = convert("linearize", picture);
+    return {picture, port->info.linear};
+  }
+
+  void store(const std::string& id, Depth depth, bool for_screen) {
+    auto [picture, hdr] = wires_.at(id);
+    builder_.begin_node(id, {});
+    const bool stays_linear = hdr && depth == Depth::f32 && !for_screen;
+    if ((hdr || graph_.space == Space::linear) && !stays_linear) picture = convert("encode", picture);
+    const Layout layout = layout_of(builder_[picture.colour].channels, picture.alpha.has_value());
+    builder_.store(picture, {{picture.width, picture.height}, layout, depth, stays_linear});
+  }
+
+  const Graph& graph_;
+  PipelineBuilder builder_;
+  std::vector<Port> inputs_;
+  std::unordered_map<std::string, Wire> wires_;
+};
+
+}  // namespace
+
+Pipeline lower(const Graph& graph, std::span<const ImageInfo> inputs, std::span<const Depth> depths) {
+  const std::vector<std::string> outputs = graph.ids_of(output_filter);
+  if (outputs.empty()) throw Error("the graph has no output node; add one");
+  if (outputs.size() != depths.size()) {
+    throw Error("the graph has " + count_of(outputs.size(), "output node") + " but was given " +
+                count_of(depths.size(), "output") + "; name one for each");
+  }
+  return Lowering(graph, inputs, nullptr).run(outputs, depths, false);
+}
+
+Pipeline lower(const Graph& graph, std::span<const ImageInfo> inputs, Depth depth) {
+  return lower(graph, inputs, std::vector<Depth>(graph.ids_of(output_filter).size(), depth));
+}
+
+void spread_grey_outputs(Pipeline& pipeline) {
+  for (Port& output : pipeline.outputs) output.info.layout = layout_of(3, output.info.has_alpha());
+  seal(pipeline);
+}
+
+Pipeline lower_for_screen(const Graph& graph, std::span<const ImageInfo> inputs, const std::string& node,
+                          const Pipeline* previous) {
+  const Depth depth = Depth::f32;
+  return Lowering(graph, inputs, previous).run({&node, 1}, {&depth, 1}, true);
+}
+
+}  // namespace fuselab

@@ -1,0 +1,41 @@
+#include "compiler/pipeline.hpp"
+
+#include <algorithm>
+
+namespace fuselab {
+
+Rect input_region(const Stage& stage, Rect wanted) {
+  if (stage.kind != StageKind::resample) return wanted.grown(stage.radius_x, stage.radius_y);
+  const ResampleTable& table = *stage.resampling;
+  const auto first = [&](int begin) { return table.lowest[std::clamp(begin, 0, table.length - 1)]; };
+  const auto last = [&](int end) { return table.highest[std::clamp(end - 1, 0, table.length - 1)] + 1; };
+  if (table.axis == Axis::across) return {first(wanted.x0), wanted.y0, last(wanted.x1), wanted.y1};
+  return {wanted.x0, first(wanted.y0), wanted.x1, last(wanted.y1)};
+}
+
+const ImageInfo& image_of(const Pipeline& pipeline, StageId id) {
+  const Stage& stage = pipeline[id];
+  return (stage.kind == StageKind::load ? pipeline.inputs : pipeline.outputs)[stage.image].info;
+}
+
+int64_t stored_bytes(const Pipeline& pipeline, StageId id) {
+  const Stage& stage = pipeline[id];
+  if (stage.kind == StageKind::store && pipeline.for_screen) return stage.size.area() * 4;
+  if (stage.kind == StageKind::load || stage.kind == StageKind::store) {
+    return static_cast<int64_t>(image_of(pipeline, id).bytes());
+  }
+  return stage.size.area() * stage.channels * static_cast<int64_t>(sizeof(float));
+}
+
+std::vector<bool> affected_by(const Pipeline& pipeline, const std::string& node) {
+  const auto index = std::ranges::find(pipeline.node_ids, node) - pipeline.node_ids.begin();
+  std::vector<bool> affected(pipeline.size());
+  for (StageId id = 0; id < pipeline.size(); ++id) {
+    const Stage& stage = pipeline[id];
+    affected[id] = std::ranges::count(stage.nodes, index) > 0 ||
+                   std::ranges::any_of(stage.inputs, [&](StageId input) -> bool { return affected[input]; });
+  }
+  return affected;
+}
+
+}  // namespace fuselab

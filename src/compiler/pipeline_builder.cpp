@@ -1,0 +1,153 @@
+#include "compiler/pipeline_builder.hpp"
+
+#include <algorithm>
+
+#include "core/hash.hpp"
+
+namespace fuselab {
+namespace {
+
+uint64_t shape_of(const Stage& stage) {
+  Hasher hasher;
+  hasher.add(stage.kind).add(stage.type.name).add(stage.channels).add(stage.is_alpha);
+  hasher.add(stage.radius_x).add(stage.radius_y).add(stage.border).add(stage.table.size());
+  for (const StructuralValue& member : stage.structure) hasher.add(member.value);
+  if (const auto& table = stage.resampling) {
+    hasher.add(table->axis).add(table->taps).add(table->step).add(table->reach);
+  }
+  return hasher.value();
+}
+
+}  // namespace
+
+void PipelineBuilder::begin_node(const std::string& id, Border border) {
+  pipeline_.node_ids.push_back(id);
+  border_ = border;
+}
+
+StageId PipelineBuilder::add(Stage stage) {
+  stage.shape = shape_of(stage);
+  Hasher content;
+  content.add(stage.shape).add(stage.image).add(stage.resampling ? stage.resampling->hash : 0);
+  content.add_bytes(stage.definition.data(), stage.definition.size());
+  for (const StageId input : stage.inputs) content.add(pipeline_[input].content);
+  stage.content = content.value();
+
+  const auto [entry, is_new] = by_content_.try_emplace(stage.content, pipeline_.size());
+  if (is_new) pipeline_.stages.push_back(std::move(stage));
+  std::vector<int>& nodes = pipeline_.stages[entry->second].nodes;
+  const int node = static_cast<int>(pipeline_.node_ids.size()) - 1;
+  if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+  return entry->second;
+}
+
+Picture PipelineBuilder::picture(StageId colour, std::optional<StageId> alpha) const {
+  return {colour, alpha, pipeline_[colour].size.width, pipeline_[colour].size.height};
+}
+
+Picture PipelineBuilder::load(int image, const ImageInfo& info) {
+  Stage stage;
+  stage.kind = StageKind::load;
+  stage.image = image;
+  stage.size = info.size;
+  stage.channels = info.colour_channels();
+  const StageId colour = add(stage);
+  if (!info.has_alpha()) return picture(colour);
+  stage.channels = 1;
+  stage.is_alpha = true;
+  return picture(colour, add(stage));
+}
+
+void PipelineBuilder::store(const Picture& picture, const ImageInfo& info) {
+  Stage stage;
+  stage.kind = StageKind::store;
+  stage.inputs = {picture.colour};
+  if (picture.alpha) stage.inputs.push_back(*picture.alpha);
+  stage.image = static_cast<int>(pipeline_.outputs.size());
+  stage.size = info.size;
+  stage.channels = info.colour_channels();
+  pipeline_.outputs.push_back({pipeline_.node_ids.back(), info});
+  add(std::move(stage));
+}
+
+StageId PipelineBuilder::add_math(Stage stage) {
+  stage.size = pipeline_[stage.inputs.front()].size;
+  if (stage.kind == StageKind::stencil) stage.border = border_;
+  return add(std::move(stage));
+}
+
+std::shared_ptr<const ResampleTable> PipelineBuilder::known_table(uint64_t hash) const {
+  for (const Pipeline* pipeline : {&pipeline_, previous_}) {
+    if (pipeline == nullptr) continue;
+    for (const Stage& stage : pipeline->stages) {
+      if (stage.resampling && stage.resampling->hash == hash) return stage.resampling;
+    }
+  }
+  return nullptr;
+}
+
+StageId PipelineBuilder::add_resample(StageId input, const kernels::Resample& access, const ListTaps& list_taps,
+                                      uint64_t identity) {
+  Stage stage;
+  stage.kind = StageKind::resample;
+  stage.inputs = {input};
+  stage.channels = pipeline_[input].channels;
+  stage.size = pipeline_[input].size;
+  int& length = access.axis == Axis::across ? stage.size.width : stage.size.height;
+  const int input_length = length;
+  length = access.length;
+  check_image_size(stage.size.width, stage.size.height);
+
+  const uint64_t hash = hash_of(identity, input_length, border_);
+  stage.resampling = known_table(hash);
+  if (!stage.resampling) {
+    ResampleTable table = make_resample_table(access, list_taps, input_length, border_);
+    table.hash = hash;
+    stage.resampling = std::make_shared<const ResampleTable>(std::move(table));
+  }
+  stage.operations = {.arithmetic = access.taps * stage.channels, .reads = access.taps};
+  return add(std::move(stage));
+}
+
+void PipelineBuilder::drop_dead_stages() {
+  std::vector<Stage> all = std::move(pipeline_.stages);
+  std::vector<bool> live(all.size());
+  for (size_t id = all.size(); id-- > 0;) {
+    if (all[id].kind == StageKind::store) live[id] = true;
+    if (!live[id]) continue;
+    for (const StageId input : all[id].inputs) live[input] = true;
+  }
+
+  pipeline_.stages.clear();
+  std::vector<StageId> new_id(all.size());
+  for (size_t id = 0; id < all.size(); ++id) {
+    if (!live[id]) continue;
+    new_id[id] = pipeline_.size();
+    for (StageId& input : all[id].inputs) input = new_id[input];
+    pipeline_.stages.push_back(std::move(all[id]));
+  }
+}
+
+Pipeline PipelineBuilder::finish(std::vector<Port> inputs, bool for_screen) && {
+  drop_dead_stages();
+  pipeline_.inputs = std::move(inputs);
+  pipeline_.for_screen = for_screen;
+  seal(pipeline_);
+  return std::move(pipeline_);
+}
+
+void seal(Pipeline& pipeline) {
+  Hasher hasher;
+  hasher.add(pipeline.for_screen);
+  for (const auto* ports : {&pipeline.inputs, &pipeline.outputs}) {
+    for (const Port& port : *ports) hasher.add(port.info.layout).add(port.info.depth);
+  }
+  for (const Stage& stage : pipeline.stages) {
+    hasher.add(stage.shape).add(stage.image).add(stage.size.width).add(stage.size.height);
+    for (const StageId input : stage.inputs) hasher.add(input);
+    for (const int node : stage.nodes) hasher.add(pipeline.node_ids[node]);
+  }
+  pipeline.shape = hasher.value();
+}
+
+}  // namespace fuselab

@@ -1,0 +1,57 @@
+#include "compiler/resample_table.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace fuselab {
+namespace {
+
+// Bounds that only ever rise let a tile find its inputs from its two ends alone.
+void add_bounds(ResampleTable& table) {
+  for (int i = 1; i < table.length; ++i) table.highest[i] = std::max(table.highest[i], table.highest[i - 1]);
+  double furthest_ahead = std::numeric_limits<double>::lowest();
+  for (int i = table.length - 1; i >= 0; --i) {
+    if (i + 1 < table.length) table.lowest[i] = std::min(table.lowest[i], table.lowest[i + 1]);
+    furthest_ahead = std::max(furthest_ahead, table.highest[i] - table.step * i);
+    table.reach = std::max(table.reach, furthest_ahead - (table.lowest[i] - table.step * i) + 1);
+  }
+}
+
+}  // namespace
+
+ResampleTable make_resample_table(const kernels::Resample& access, const ListTaps& list_taps, int input_length,
+                                  Border border) {
+  ResampleTable table;
+  table.axis = access.axis;
+  table.length = access.length;
+  table.taps = access.taps;
+  table.step = static_cast<double>(access.advance) / access.period;
+  table.sources.resize(static_cast<size_t>(table.length) * table.taps);
+  table.weights.resize(table.sources.size());
+  table.lowest.assign(table.length, input_length);
+  table.highest.assign(table.length, 0);
+
+  const int period = std::min(access.period, access.length);
+  std::vector<kernels::Tap> pattern(static_cast<size_t>(period) * table.taps);
+  for (int i = 0; i < period; ++i) list_taps(i, &pattern[static_cast<size_t>(i) * table.taps]);
+
+  size_t entry = 0;
+  for (int j = 0; j < table.taps; ++j) {
+    for (int i = 0, phase = 0, shift = 0; i < table.length; ++i, ++entry) {
+      const kernels::Tap& tap = pattern[static_cast<size_t>(phase) * table.taps + j];
+      const int source = kernels::fold(border, tap.source + shift, input_length);
+      table.sources[entry] = source;
+      table.weights[entry] = border == Border::zero && source != tap.source + shift ? 0 : tap.weight;
+      table.lowest[i] = std::min(table.lowest[i], source);
+      table.highest[i] = std::max(table.highest[i], source);
+      if (++phase == period) {
+        phase = 0;
+        shift += access.advance;
+      }
+    }
+  }
+  add_bounds(table);
+  return table;
+}
+
+}  // namespace fuselab
