@@ -1,6 +1,6 @@
-// number.hpp for the host compiler. A float and a SIMD vector go through the same steps and give the same bits.
-// Code that brings a vector type declares its form of the first few functions before it includes this file, as
-// src/cpu/simd/vector.hpp does.
+// number.hpp for the host compiler. A float and a SIMD vector go through the same steps and give the same
+// bits. Code that brings a vector type declares its form of the first few functions before it includes this
+// file, as src/cpu/simd/vector.hpp does.
 #pragma once
 
 #include "lib/prelude.hpp"
@@ -88,7 +88,8 @@ PIXEL_FN T log2(T v) {
                              0.23404446F, -0.14581281F);
   const T if_too_small = select(v > -smallest_normal, -infinity(), __builtin_nanf(""));
   const T if_unusual = select(v < smallest_normal, if_too_small, v);
-  const auto is_usual = bits_of(v) - bits_of(smallest_normal) < bits_of(infinity()) - bits_of(smallest_normal);
+  const auto is_usual =
+      bits_of(v) - bits_of(smallest_normal) < bits_of(infinity()) - bits_of(smallest_normal);
   return select(is_usual, fma(slope, t, exponent), if_unusual);
 }
 

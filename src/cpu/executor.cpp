@@ -1,0 +1,186 @@
+#include "cpu/executor.hpp"
+
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/hash.hpp"
+#include "cpu/tile_runner.hpp"
+
+namespace fuselab::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double microseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
+
+template <class Byte>
+Packed<Byte> packed(Byte* samples, const ImageInfo& info) {
+  return {samples, static_cast<std::ptrdiff_t>(info.row_bytes()), info.sample_bytes(), info.samples()};
+}
+
+auto find_math(const Routines& routines, const Pipeline& pipeline, const Stage& stage) {
+  const std::span stages(routines.stages, routines.stage_count);
+  const auto found = std::ranges::find(stages, std::string_view(stage.type.name), &StageRoutine::name);
+  if (found == stages.end() || found->on_grey == nullptr) {
+    throw Error(std::string("the CPU cannot call the math of ") + stage.type.name + " in " +
+                stage.type.header);
+  }
+  const bool colour =
+      std::ranges::any_of(stage.inputs, [&](StageId id) { return pipeline[id].channels > 1; });
+  return colour ? found->on_colour : found->on_grey;
+}
+
+// Odd sizes, so that checks meet tile edges everywhere. They grow with the image, to bound the work on
+// aprons.
+Size arbitrary_tile(Size image, uint32_t variation, size_t kernel) {
+  const auto side = [&](Axis axis, int length) {
+    return (length / 8 + static_cast<int>((hash_of(variation, kernel, axis) >> 16U) % 48) + 2) | 1;
+  };
+  return {side(Axis::across, image.width), side(Axis::down, image.height)};
+}
+
+// Works back from the outputs, and stops at results that are at hand.
+std::vector<bool> kernels_to_run(const Pipeline& pipeline, const Plan& plan,
+                                 std::span<const std::shared_ptr<Buffer>> at_hand) {
+  std::vector<bool> runs(plan.size());
+  std::vector<bool> missing(pipeline.size());
+  for (size_t k = plan.size(); k-- > 0;) {
+    runs[k] = std::ranges::any_of(plan[k].group.writes, [&](StageId id) {
+      return missing[id] || pipeline[id].kind == StageKind::store;
+    });
+    if (!runs[k]) continue;
+    for (const StageId id : plan[k].group.reads) missing[id] = !at_hand[id];
+  }
+  return runs;
+}
+
+// By stage, whether it is a computed result that does not change and that a changing kernel reads.
+std::vector<bool> worth_keeping(const Execution& execution) {
+  const Pipeline& pipeline = *execution.job.pipeline;
+  std::vector<bool> keep(pipeline.size());
+  if (execution.kept == nullptr) return keep;
+  for (const Kernel& kernel : execution.plan) {
+    const Group& group = kernel.group;
+    if (!execution.changing[group.stages.front()]) continue;
+    for (const StageId id : group.reads)
+      keep[id] = !execution.changing[id] && pipeline[id].kind != StageKind::load;
+  }
+  return keep;
+}
+
+// Brings out the kept results that this plan can use, by stage, and drops the others.
+std::vector<std::shared_ptr<Buffer>> recall(const Execution& execution, const std::vector<bool>& keep) {
+  const Pipeline& pipeline = *execution.job.pipeline;
+  std::vector<std::shared_ptr<Buffer>> results(pipeline.size());
+  if (execution.kept == nullptr) return results;
+  KeptResults useful;
+  for (StageId id = 0; id < pipeline.size(); ++id) {
+    const auto found = execution.kept->find(pipeline[id].content);
+    if (keep[id] && found != execution.kept->end()) results[id] = useful.insert(*found).first->second;
+  }
+  *execution.kept = std::move(useful);
+  return results;
+}
+
+}  // namespace
+
+struct Executor::Runners : tbb::enumerable_thread_specific<TileRunner> {};
+
+Executor::Executor(const Routines& routines) : routines_(routines), runners_(std::make_unique<Runners>()) {}
+
+Executor::~Executor() = default;
+
+Machine Executor::machine() const {
+  // Some virtual machines report no cache, and the smallest in use is a safe guess.
+  constexpr int64_t smallest_cache = int64_t{256} << 10U;
+  static const int64_t cache_bytes = std::max<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), smallest_cache);
+  return {tbb::this_task_arena::max_concurrency(), routines_.vector_width, cache_bytes};
+}
+
+void Executor::release_memory() {
+  pool_.clear();
+  runners_->clear();
+}
+
+RunReport Executor::run(const Execution& execution) {
+  const Pipeline& pipeline = *execution.job.pipeline;
+  const Plan& plan = execution.plan;
+  pool_.begin_job();
+  const std::vector<bool> keep = worth_keeping(execution);
+  Results results = recall(execution, keep);
+  const std::vector<bool> runs = kernels_to_run(pipeline, plan, results);
+
+  RunReport report;
+  std::vector<size_t> last_reader(pipeline.size());
+  for (size_t k = 0; k < plan.size(); ++k) {
+    report.kernels.push_back(describe_kernel(pipeline, plan[k].group));
+    report.kernels[k].reused = !runs[k];
+    if (!runs[k]) continue;
+    for (const StageId id : plan[k].group.reads) last_reader[id] = k;
+  }
+
+  const auto start = Clock::now();
+  for (size_t k = 0; k < plan.size(); ++k) {
+    if (!runs[k]) continue;
+    const auto kernel_start = Clock::now();
+    const Kernel& kernel = plan[k];
+    for (const StageId id : kernel.group.writes) {
+      const Stage& stage = pipeline[id];
+      if (stage.kind == StageKind::store) continue;
+      results[id] = pool_.take(PlaneView::floats_needed(whole(stage.size), stage.channels));
+    }
+    const uint32_t variation = execution.job.variation;
+    launch(execution, kernel,
+           variation == 0 ? kernel.tile : arbitrary_tile(kernel.program.size, variation, k), results);
+    for (const StageId id : kernel.group.writes) {
+      if (keep[id]) (*execution.kept)[pipeline[id].content] = results[id];
+    }
+    for (const StageId id : kernel.group.reads) {
+      if (last_reader[id] == k) results[id].reset();
+    }
+    report.kernels[k].us = microseconds_since(kernel_start);
+  }
+  report.us = microseconds_since(start);
+  return report;
+}
+
+void Executor::launch(const Execution& execution, const Kernel& kernel, Size tile, const Results& results) {
+  const Pipeline& pipeline = *execution.job.pipeline;
+  std::vector<Binding> bindings;
+  for (const Step& step : kernel.program.steps) {
+    const Stage& stage = pipeline[step.id];
+    Binding& binding = bindings.emplace_back();
+    if (stage.kind == StageKind::load) {
+      const Image& image = *execution.job.inputs[stage.image];
+      binding.source = packed(image.data(), image.info());
+    } else if (stage.kind == StageKind::store) {
+      binding.target = execution.targets[stage.image];
+    } else if (step.from_memory || step.to_memory) {
+      binding.stored = {results[step.id]->data(), whole(stage.size), stage.channels};
+    }
+    if (!step.from_memory && (stage.kind == StageKind::point || stage.kind == StageKind::stencil)) {
+      binding.math = find_math(routines_, pipeline, stage);
+    }
+  }
+
+  const Launch shared{pipeline, execution.taps, routines_, kernel.program, bindings};
+  const Tiling tiling{kernel.program.size, tile};
+  tbb::parallel_for(0, tiling.count(), [&](int index) {
+    throw_if_cancelled(execution.stop);
+    runners_->local().run(shared, tiling.at(index % tiling.columns(), index / tiling.columns()));
+  });
+  ++launches_;
+}
+
+Packed<std::byte> target_of(Image& image) { return packed(image.data(), image.info()); }
+
+}  // namespace fuselab::cpu
