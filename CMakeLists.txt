@@ -2,7 +2,9 @@ cmake_minimum_required(VERSION 3.22)
 project(fuselab VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FUSELAB_CUDA "Build the CUDA back end if there is a CUDA Toolkit" ON)
+option(FUSELAB_PACKAGE_NVRTC "Install NVRTC with the programs, so that a GPU needs only its driver" OFF)
 option(FUSELAB_WERROR "Treat warnings as errors" OFF)
+set(FUSELAB_REAL_IMAGES ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Test images, with a MANIFEST.tsv")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,6 +32,8 @@ foreach(layer core graph io compiler backend cpu cuda engine cli app)
     add_subdirectory(src/${layer})
   endif()
 endforeach()
+
+include(cmake/install.cmake)
 
 enable_testing()
 add_subdirectory(tests)

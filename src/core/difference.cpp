@@ -22,7 +22,8 @@ bool same_bits(float a, float b) {
 Difference difference(const Image& a, const Image& b) {
   const ImageInfo& info = a.info();
   if (a.size() != b.size()) {
-    throw Error("cannot compare an image of " + format_size(a.size()) + " with one of " + format_size(b.size()));
+    throw Error("cannot compare an image of " + format_size(a.size()) + " with one of " +
+                format_size(b.size()));
   }
   if (info.layout != b.info().layout) throw Error("cannot compare images whose channels differ");
 
@@ -39,7 +40,8 @@ Difference difference(const Image& a, const Image& b) {
         if (same_bits(first, second)) continue;
         differs = true;
         const float gap = std::abs(first - second);
-        result.max_abs = std::isnan(gap) ? std::numeric_limits<float>::infinity() : std::max(result.max_abs, gap);
+        result.max_abs =
+            std::isnan(gap) ? std::numeric_limits<float>::infinity() : std::max(result.max_abs, gap);
       }
       result.differing_pixels += differs ? 1 : 0;
     }

@@ -34,7 +34,7 @@ class OpenFile {
   OpenFile& operator=(const OpenFile&) = delete;
 
   [[nodiscard]] std::string read_all() const {
-    struct stat status {};
+    struct stat status{};
     checked(::fstat(descriptor_, &status));
     // A pipe has no size, so the buffer must be able to grow. The spare byte lets a read find the end.
     std::string bytes(std::max<size_t>(status.st_size + 1, 4096), '\0');

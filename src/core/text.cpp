@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "core/image.hpp"
 
 namespace fuselab {
 namespace {
@@ -86,5 +85,11 @@ Size parse_size(std::string_view text) {
 }
 
 std::string format_size(Size size) { return std::to_string(size.width) + "x" + std::to_string(size.height); }
+
+std::string describe_image(const ImageInfo& info) {
+  constexpr std::array depths{" 8-bit", " 16-bit", " float"};
+  return format_size(info.size) + depths.at(static_cast<size_t>(info.depth)) +
+         (info.colour_channels() == 1 ? " grey" : " colour") + (info.has_alpha() ? " with alpha" : "");
+}
 
 }  // namespace fuselab

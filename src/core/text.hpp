@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/geometry.hpp"
+#include "core/image.hpp"
 
 namespace fuselab {
 
@@ -30,5 +30,7 @@ std::string format_fixed(double number, int decimals);
 // "1920x1080". Parsing throws for anything else, and for a size that no image may have.
 Size parse_size(std::string_view text);
 std::string format_size(Size size);
+// "1920x1080 8-bit colour"
+std::string describe_image(const ImageInfo& info);
 
 }  // namespace fuselab

@@ -38,8 +38,8 @@ class ChainParser {
 
  private:
   [[noreturn]] void fail(size_t where, const std::string& cause) const {
-    throw Error("in the chain, at column " + std::to_string(count_characters(text_.substr(0, where)) + 1) + ": " +
-                cause);
+    throw Error("in the chain, at column " + std::to_string(count_characters(text_.substr(0, where)) + 1) +
+                ": " + cause);
   }
 
   [[nodiscard]] bool at_end() const { return at_ == text_.size(); }
@@ -124,7 +124,8 @@ class ChainParser {
       name = filter.params.front().name;
     }
     if (node.params.contains(name)) {
-      fail(start, name + " is given twice; a value with no NAME= before it goes to " + filter.params.front().name);
+      fail(start,
+           name + " is given twice; a value with no NAME= before it goes to " + filter.params.front().name);
     }
     if (const std::string complaint = set_param(node, filter, name, value); !complaint.empty()) {
       fail(start, "node " + in_quotes(node.id) + ": " + complaint);

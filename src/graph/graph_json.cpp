@@ -179,7 +179,8 @@ std::string format_node(const Node& node) {
   if (!node.path.empty()) members.push_back(member("path", dump(node.path)));
   if (node.position) {
     const auto rounded = [](double coordinate) { return format_number(std::round(coordinate * 100) / 100); };
-    members.push_back(member("position", "[" + rounded(node.position->x) + ", " + rounded(node.position->y) + "]"));
+    members.push_back(
+        member("position", "[" + rounded(node.position->x) + ", " + rounded(node.position->y) + "]"));
   }
   for (const auto& [key, json] : node.extra) members.push_back(member(key, json));
   return "{" + joined(members) + "}";

@@ -80,7 +80,9 @@ std::string made_strict(std::string_view text) {
   std::string strict(text);
   std::vector<std::set<std::string_view>> keys;  // Those seen so far, for each bracket that is open.
   std::string_view last_token;
-  const auto offset_of = [&](std::string_view token) { return static_cast<size_t>(token.data() - text.data()); };
+  const auto offset_of = [&](std::string_view token) {
+    return static_cast<size_t>(token.data() - text.data());
+  };
 
   for (size_t at = 0; at < text.size();) {
     if (const size_t end = end_of_comment(text, at); end != at) {
@@ -89,7 +91,8 @@ std::string made_strict(std::string_view text) {
     }
     const std::string_view token = text.substr(at, text[at] == '"' ? end_of_string(text, at) - at : 1);
     if (token == "{" || token == "[") {
-      if (keys.size() == max_nesting) fail_at(text, at, "brackets nest deeper than " + std::to_string(max_nesting));
+      if (keys.size() == max_nesting)
+        fail_at(text, at, "brackets nest deeper than " + std::to_string(max_nesting));
       keys.emplace_back();
     } else if ((token == "}" || token == "]") && !keys.empty()) {
       keys.pop_back();
@@ -110,7 +113,8 @@ std::string cause_of(const Json::exception& error) {
   std::string_view message = error.what();
   const size_t dash = message.find(" - ");
   message.remove_prefix(dash != nowhere ? dash + 3 : message.find("] ") + 2);
-  if (message.starts_with("invalid literal")) return "this is not JSON; names and text need \"double quotes\"";
+  if (message.starts_with("invalid literal"))
+    return "this is not JSON; names and text need \"double quotes\"";
   if (message.find("UTF-8") != nowhere) return "this is not UTF-8 text; save the file as UTF-8";
   return std::string(message.substr(0, message.find("; last read")));
 }

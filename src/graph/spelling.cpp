@@ -31,7 +31,8 @@ std::string bad_choice_message(const ParamSpec& param, const std::string& typed)
 std::string not_a_number_message(const ParamSpec& param, std::string typed) {
   const std::string message = param.name + " must be a number, not " + in_quotes(typed);
   std::ranges::replace(typed, ',', '.');
-  return parse_number(typed) ? message + "; write decimals with a point, and thousands with no mark" : message;
+  return parse_number(typed) ? message + "; write decimals with a point, and thousands with no mark"
+                             : message;
 }
 
 }  // namespace
@@ -105,8 +106,9 @@ std::string bad_value_message(const ParamSpec& param, const ParamValue& value) {
   const auto* number = std::get_if<double>(&value);
   if (number == nullptr) return not_a_number_message(param, std::get<std::string>(value));
   // Filters hold floats, so a limit of 0.1 is met by whatever rounds to the same float.
-  const bool in_range = (*number >= param.min || static_cast<float>(*number) == static_cast<float>(param.min)) &&
-                        (*number <= param.max || static_cast<float>(*number) == static_cast<float>(param.max));
+  const bool in_range =
+      (*number >= param.min || static_cast<float>(*number) == static_cast<float>(param.min)) &&
+      (*number <= param.max || static_cast<float>(*number) == static_cast<float>(param.max));
   if (!in_range) {
     return param.name + " must be from " + format_number(param.min) + " to " + format_number(param.max) +
            ", not " + format_number(*number);

@@ -47,7 +47,8 @@ class NodeIndex {
 
 // The wires that count: all of them, or a bypassed node's first.
 std::span<const std::optional<std::string>> live_wires(const Node& node) {
-  return std::span(node.inputs).first(node.bypass ? std::min<size_t>(node.inputs.size(), 1) : node.inputs.size());
+  return std::span(node.inputs)
+      .first(node.bypass ? std::min<size_t>(node.inputs.size(), 1) : node.inputs.size());
 }
 
 class Checker {

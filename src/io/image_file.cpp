@@ -22,8 +22,15 @@ struct Reader {
 };
 
 constexpr auto readers = std::to_array<Reader>({
-    {"\x89PNG", decode_png}, {"\xFF\xD8\xFF", decode_jpeg}, {"\x93NUMPY", decode_npy}, {"BM", decode_bmp},
-    {"P1", decode_pnm}, {"P2", decode_pnm}, {"P3", decode_pnm}, {"P4", decode_pnm}, {"P5", decode_pnm},
+    {"\x89PNG", decode_png},
+    {"\xFF\xD8\xFF", decode_jpeg},
+    {"\x93NUMPY", decode_npy},
+    {"BM", decode_bmp},
+    {"P1", decode_pnm},
+    {"P2", decode_pnm},
+    {"P3", decode_pnm},
+    {"P4", decode_pnm},
+    {"P5", decode_pnm},
     {"P6", decode_pnm},
 });
 
@@ -34,12 +41,28 @@ struct Unsupported {
 };
 
 constexpr auto unsupported = std::to_array<Unsupported>({
-    {4, "ftyphei", "HEIC"}, {4, "ftyphev", "HEIC"}, {4, "ftypmif1", "HEIC or AVIF"}, {4, "ftypavi", "AVIF"},
-    {4, "ftypcrx", "camera raw"}, {0, "II*\0\x10\0\0\0CR"sv, "camera raw"}, {0, "FUJIFILMCCD-RAW", "camera raw"},
-    {0, "IIRO", "camera raw"}, {0, "IIU\0"sv, "camera raw"},
-    {0, "II*\0"sv, "TIFF"}, {0, "MM\0*"sv, "TIFF"}, {0, "II+\0"sv, "TIFF"}, {0, "MM\0+"sv, "TIFF"},
-    {8, "WEBP", "WebP"}, {0, "v/1\x01", "OpenEXR"}, {0, "\xFF\x0A", "JPEG XL"}, {4, "JXL ", "JPEG XL"},
-    {4, "jP  ", "JPEG 2000"}, {0, "%PDF", "PDF"}, {0, "PF\n", "PFM"}, {0, "Pf\n", "PFM"}, {0, "P7\n", "PAM"},
+    {4, "ftyphei", "HEIC"},
+    {4, "ftyphev", "HEIC"},
+    {4, "ftypmif1", "HEIC or AVIF"},
+    {4, "ftypavi", "AVIF"},
+    {4, "ftypcrx", "camera raw"},
+    {0, "II*\0\x10\0\0\0CR"sv, "camera raw"},
+    {0, "FUJIFILMCCD-RAW", "camera raw"},
+    {0, "IIRO", "camera raw"},
+    {0, "IIU\0"sv, "camera raw"},
+    {0, "II*\0"sv, "TIFF"},
+    {0, "MM\0*"sv, "TIFF"},
+    {0, "II+\0"sv, "TIFF"},
+    {0, "MM\0+"sv, "TIFF"},
+    {8, "WEBP", "WebP"},
+    {0, "v/1\x01", "OpenEXR"},
+    {0, "\xFF\x0A", "JPEG XL"},
+    {4, "JXL ", "JPEG XL"},
+    {4, "jP  ", "JPEG 2000"},
+    {0, "%PDF", "PDF"},
+    {0, "PF\n", "PFM"},
+    {0, "Pf\n", "PFM"},
+    {0, "P7\n", "PAM"},
 });
 
 // Most raw files are TIFF inside, and only their extension tells them apart.
@@ -98,7 +121,8 @@ const Writer* find_writer(const fs::path& path) {
 
 const Writer& writer_for(const fs::path& path) {
   const Writer* writer = find_writer(path);
-  if (writer == nullptr) refuse_to_write(path, "the extension picks the format, and must be .png, .jpg or .npy");
+  if (writer == nullptr)
+    refuse_to_write(path, "the extension picks the format, and must be .png, .jpg or .npy");
   return *writer;
 }
 

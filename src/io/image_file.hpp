@@ -13,8 +13,8 @@ namespace fuselab {
 // Upright, at the file's own depth, and with no alpha if it is opaque. Errors name the file and the cause.
 Image load_image(const std::filesystem::path& path);
 
-// The depth to compute for saving to `path`: `asked`, or else the source's where the format has it. Throws for
-// an extension that cannot be written, or a depth that was asked for and that the format lacks.
+// The depth to compute for saving to `path`: `asked`, or else the source's where the format has it. Throws
+// for an extension that cannot be written, or a depth that was asked for and that the format lacks.
 Depth output_depth(const std::filesystem::path& path, Depth source, std::optional<Depth> asked = {});
 
 // Throws if an image of this size cannot be saved to `path`, so that no work is wasted on it.

@@ -99,7 +99,8 @@ Image read_converted(jpeg_decompress_struct& jpeg, Size size,
 
 Image read_pixels(jpeg_decompress_struct& jpeg, Size size) {
   if (jpeg.num_components == 2 || jpeg.num_components > 4) {
-    throw Error("it has " + std::to_string(jpeg.num_components) + " channels, and is not grey, colour or CMYK");
+    throw Error("it has " + std::to_string(jpeg.num_components) +
+                " channels, and is not grey, colour or CMYK");
   }
   if (jpeg.data_precision == 8 && jpeg.num_components != 4) return read_plain(jpeg, size);
   if (jpeg.data_precision <= 8) return read_converted<uint8_t>(jpeg, size, jpeg_read_scanlines);

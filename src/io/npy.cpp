@@ -59,7 +59,8 @@ Array parse_array(std::string_view file) {
   if (shape.size() != 2 && (shape.size() != 3 || shape[2] < 1 || shape[2] > 4)) {
     std::vector<std::string> sides(shape.size());
     std::ranges::transform(shape, sides.begin(), [](int64_t side) { return std::to_string(side); });
-    throw Error("its shape is (" + joined(sides) + "), and must be (H, W), or (H, W, C) with 1 to 4 channels");
+    throw Error("its shape is (" + joined(sides) +
+                "), and must be (H, W), or (H, W, C) with 1 to 4 channels");
   }
   check_image_size(shape[1], shape[0]);
 
@@ -92,9 +93,11 @@ Image decode_npy(std::string_view file) {
   if (array.type == "u1") return read_elements<1>(array, [](uint8_t bits) { return bits; });
   if (array.type == "u2") return read_elements<2>(array, [](uint16_t bits) { return bits; });
   if (array.type == "f2") return read_elements<2>(array, from_half);
-  if (array.type == "f4") return read_elements<4>(array, [](uint32_t bits) { return std::bit_cast<float>(bits); });
+  if (array.type == "f4")
+    return read_elements<4>(array, [](uint32_t bits) { return std::bit_cast<float>(bits); });
   if (array.type == "f8") {
-    return read_elements<8>(array, [](uint64_t bits) { return static_cast<float>(std::bit_cast<double>(bits)); });
+    return read_elements<8>(array,
+                            [](uint64_t bits) { return static_cast<float>(std::bit_cast<double>(bits)); });
   }
   throw Error("its element type is " + in_quotes(array.type.substr(0, 16)) +
               "; convert it with astype() to uint8, uint16 or float32");

@@ -48,8 +48,8 @@ Image turned_upright(Image stored, int orientation) {
         auto [source_x, source_y] = transposed ? std::pair(y, x) : std::pair(x, y);
         if (from_right) source_x = stored.size().width - 1 - source_x;
         if (from_bottom) source_y = stored.size().height - 1 - source_y;
-        std::memcpy(upright.row<char>(y) + x * pixel_bytes, stored.row<char>(source_y) + source_x * pixel_bytes,
-                    pixel_bytes);
+        std::memcpy(upright.row<char>(y) + x * pixel_bytes,
+                    stored.row<char>(source_y) + source_x * pixel_bytes, pixel_bytes);
       }
     }
   }

@@ -87,7 +87,8 @@ Image decode_png(std::string_view file) {
 
   const int colour_type = png_get_color_type(png, header);
   const bool colour = (colour_type & PNG_COLOR_MASK_COLOR) != 0;
-  const bool alpha = (colour_type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, header, PNG_INFO_tRNS) != 0;
+  const bool alpha =
+      (colour_type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, header, PNG_INFO_tRNS) != 0;
   const Depth depth = png_get_bit_depth(png, header) == 16 ? Depth::u16 : Depth::u8;
   Image image({checked_size(png, header, file.size()), layout_of(colour ? 3 : 1, alpha), depth});
 
@@ -112,8 +113,8 @@ std::string encode_png(const Image& image) {
   png_set_write_fn(png, &file, append_bytes, [](png_structp) {});
 
   const ImageInfo& info = image.info();
-  const int colour_type =
-      (info.colour_channels() == 3 ? PNG_COLOR_MASK_COLOR : 0) | (info.has_alpha() ? PNG_COLOR_MASK_ALPHA : 0);
+  const int colour_type = (info.colour_channels() == 3 ? PNG_COLOR_MASK_COLOR : 0) |
+                          (info.has_alpha() ? PNG_COLOR_MASK_ALPHA : 0);
   png_set_IHDR(png, handles.header, info.size.width, info.size.height, 8 * info.sample_bytes(), colour_type,
                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_set_compression_level(png, 3);  // On photos, higher levels take far longer and save little.

@@ -17,7 +17,8 @@ class PnmReader {
 
   Image read() {
     read_header();
-    if (255 % maximum_ == 0) return read_pixels([&](int v) { return static_cast<uint8_t>(v * (255 / maximum_)); });
+    if (255 % maximum_ == 0)
+      return read_pixels([&](int v) { return static_cast<uint8_t>(v * (255 / maximum_)); });
     if (maximum_ == 65535) return read_pixels([](int v) { return static_cast<uint16_t>(v); });
     // No integer depth holds the steps of a maximum such as 1023 exactly.
     return read_pixels([&](int v) { return static_cast<float>(v) / static_cast<float>(maximum_); });
@@ -33,7 +34,8 @@ class PnmReader {
       throw Error("its maximum is " + std::to_string(maximum_) + ", and must be from 1 to 65535");
     }
     // One space ends the header. A Windows line end counts as one where the file has that byte to spare.
-    const bool windows = file_.substr(at_).starts_with("\r\n") && file_.size() >= at_ + 2 + least_pixel_bytes();
+    const bool windows =
+        file_.substr(at_).starts_with("\r\n") && file_.size() >= at_ + 2 + least_pixel_bytes();
     at_ += windows ? 2 : 1;
     if (file_.size() < at_ + least_pixel_bytes()) throw_cut_short();
   }
@@ -48,7 +50,8 @@ class PnmReader {
   Image read_pixels(auto convert) {
     return make_image(size_, channels_, [&](int x, int /*y*/, int /*channel*/) {
       const int value = is_bitmap_ ? 1 - next_bit(x) : next_sample();  // In a bitmap, 1 is black.
-      if (value < 0 || value > maximum_) throw Error("it holds a sample outside 0 to " + std::to_string(maximum_));
+      if (value < 0 || value > maximum_)
+        throw Error("it holds a sample outside 0 to " + std::to_string(maximum_));
       return convert(value);
     });
   }

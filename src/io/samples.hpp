@@ -19,7 +19,8 @@ inline uint64_t read_integer(std::string_view file, size_t offset, size_t length
   if (offset > file.size() || length > file.size() - offset) throw_cut_short();
   uint64_t value = 0;
   for (size_t i = 0; i < length; ++i) {
-    value = (value << 8) | static_cast<uint8_t>(file[offset + (order == std::endian::big ? i : length - 1 - i)]);
+    value =
+        (value << 8) | static_cast<uint8_t>(file[offset + (order == std::endian::big ? i : length - 1 - i)]);
   }
   return value;
 }

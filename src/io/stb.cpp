@@ -84,14 +84,16 @@ void skip_bytes(void* user, int count) {
 constexpr stbi_io_callbacks callbacks{read_bytes, skip_bytes, [](void*) { return 0; }};
 
 template <class Sample>
-Image load(std::string_view file, Sample* (*load_samples)(const stbi_io_callbacks*, void*, int*, int*, int*, int)) {
+Image load(std::string_view file,
+           Sample* (*load_samples)(const stbi_io_callbacks*, void*, int*, int*, int*, int)) {
   Source source{file};
   Size size;
   int channels = 0;
   const Sample* samples = load_samples(&callbacks, &source, &size.width, &size.height, &channels, 0);
   if (samples == nullptr) {
     const char* reason = stbi_failure_reason();
-    throw Error(std::string("the image is damaged or unsupported (") + (reason != nullptr ? reason : "") + ")");
+    throw Error(std::string("the image is damaged or unsupported (") + (reason != nullptr ? reason : "") +
+                ")");
   }
   return make_image(size, channels, [&](int, int, int) { return *samples++; }, std::is_same_v<Sample, float>);
 }
@@ -106,7 +108,8 @@ Image decode_with_stb(std::string_view file) {
   int height = 0;
   if (stbi_info_from_memory(bytes, length, &width, &height, nullptr) == 0) {
     throw Error(
-        "it is no image that Fuselab reads, or its header is damaged; the formats are PNG, JPEG, BMP, TGA, GIF, "
+        "it is no image that Fuselab reads, or its header is damaged; the formats are PNG, JPEG, BMP, TGA, "
+        "GIF, "
         "PSD, PNM, Radiance HDR and .npy");
   }
   check_image_size(width, std::abs(int64_t{height}));  // A BMP with its top row first has a negative height.

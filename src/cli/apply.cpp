@@ -1,0 +1,79 @@
+// fuselab-cli apply: runs a graph on image files.
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/file_jobs.hpp"
+#include "compiler/lower.hpp"
+#include "io/image_file.hpp"
+
+namespace fuselab::cli {
+namespace {
+
+Job load_job(const FileJob& files, const Graph& graph, std::optional<Depth> asked_depth) {
+  Job job;
+  std::vector<ImageInfo> infos;
+  for (const auto& path : files.inputs) {
+    job.inputs.push_back(std::make_shared<const Image>(load_image(path)));
+    infos.push_back(job.inputs.back()->info());
+  }
+  std::vector<Depth> depths;
+  depths.reserve(files.outputs.size());
+  for (const auto& path : files.outputs) depths.push_back(output_depth(path, infos.at(0).depth, asked_depth));
+  try {
+    job.pipeline = std::make_shared<const Pipeline>(lower(graph, infos, depths));
+  } catch (const Error& error) {
+    throw Error("cannot run the graph on " + files.inputs[0].string() + ": " + error.what());
+  }
+  return job;
+}
+
+void run_job(const FileJob& files, const Graph& graph, const ApplyOptions& options, Backend& backend,
+             const Console& console) {
+  const Job job = load_job(files, graph, options.depth);
+  for (size_t i = 0; i < files.outputs.size(); ++i) {
+    const ImageInfo& info = job.pipeline->outputs[i].info;
+    check_output_size(files.outputs[i], info.size);
+    if (info.has_alpha() && !keeps_alpha(files.outputs[i])) {
+      console.note(files.outputs[i].string() + " loses its alpha, which the format lacks; .png keeps it");
+    }
+  }
+  const RunResult result = backend.run(job, options.mode, {});
+  for (size_t i = 0; i < files.outputs.size(); ++i) save_image(result.outputs[i], files.outputs[i]);
+}
+
+}  // namespace
+
+bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, const Console& console) {
+  const Graph graph = options.graph.load(console);
+  const std::vector<FileJob> jobs = plan_file_jobs(options, graph);
+  const std::unique_ptr<Backend> backend = open_backend(backend_choice, console);
+
+  Json written = Json::array();
+  Json failures = Json::array();
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    const std::string input = jobs[i].inputs[0].string();
+    if (jobs.size() > 1) console.err << '[' << i + 1 << '/' << jobs.size() << "] " << input << '\n';
+    try {
+      run_job(jobs[i], graph, options, *backend, console);
+      for (const auto& path : jobs[i].outputs) written.push_back(path.string());
+    } catch (const Error& error) {
+      if (jobs.size() == 1) throw;
+      console.note(error.what());  // One bad file does not stop a batch.
+      failures.push_back({{"input", input}, {"error", error.what()}});
+    }
+  }
+
+  if (!failures.empty())
+    console.note(std::to_string(failures.size()) + " of " + std::to_string(jobs.size()) + " failed");
+  if (console.json) {
+    console.print_json({{"backend", backend->name()},
+                        {"device", backend->device()},
+                        {"mode", name_of(options.mode)},
+                        {"outputs", written},
+                        {"failures", failures},
+                        {"values", Json::object()}});  // No filter in the catalog measures anything.
+  }
+  return failures.empty();
+}
+
+}  // namespace fuselab::cli

@@ -1,0 +1,204 @@
+// fuselab-cli bench: times graphs staged and fused, and checks that the pixels timed are the same.
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "cli/commands.hpp"
+#include "cli/workloads.hpp"
+#include "compiler/lower.hpp"
+#include "core/dice.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "graph/chain.hpp"
+#include "graph/random_graph.hpp"
+#include "io/image_file.hpp"
+
+namespace fuselab::cli {
+namespace {
+
+struct Subject {
+  std::string name;
+  Graph graph;
+  int enlargement = 1;
+  bool is_random = false;
+};
+
+struct Timing {
+  const Subject* subject = nullptr;
+  Job job;
+  RunReport staged, fused;
+  bool identical = true;
+
+  [[nodiscard]] const RunReport& report(Mode mode) const { return mode == Mode::fused ? fused : staged; }
+};
+
+std::vector<Subject> subjects_for(const BenchOptions& options, const Console& console) {
+  std::vector<Subject> subjects;
+  const auto add_workload = [&](const Workload& workload) {
+    subjects.push_back({std::string(workload.name), parse_chain(workload.chain), workload.enlargement});
+  };
+  for (const std::string& name : options.workloads) add_workload(find_workload(name));
+  if (options.graph.given() || !options.graph.settings.empty()) {
+    subjects.push_back({options.graph.file.value_or("chain"), options.graph.load(console)});
+  }
+  for (int i = 0; i < options.random_graphs; ++i) {
+    const auto seed = static_cast<uint32_t>(hash_of(options.seed, i));
+    subjects.push_back(
+        {"random" + std::to_string(i + 1), random_graph(seed, Dice(~seed).integer(3, 20)), 1, true});
+  }
+  if (subjects.empty()) std::ranges::for_each(workloads(), add_workload);
+  return subjects;
+}
+
+// Jobs share their input images, so each is made and uploaded once.
+class JobMaker {
+ public:
+  explicit JobMaker(const BenchOptions& options) : generated_(options.image.info()) {
+    if (!options.image_file.empty())
+      users_image_ = std::make_shared<const Image>(load_image(options.image_file));
+  }
+
+  Job job_for(const Subject& subject) {
+    Job job;
+    std::vector<ImageInfo> infos;
+    for (size_t i = 0; i < subject.graph.ids_of(input_filter).size(); ++i) {
+      job.inputs.push_back(users_image_ ? users_image_ : generated_image(subject.enlargement, i));
+      infos.push_back(job.inputs.back()->info());
+    }
+    job.pipeline = std::make_shared<const Pipeline>(lower(subject.graph, infos, infos.at(0).depth));
+    return job;
+  }
+
+ private:
+  SharedImage generated_image(int enlargement, uint32_t input) {
+    SharedImage& image = images_[{enlargement, input}];
+    if (!image) {
+      ImageInfo info = generated_;
+      info.size = {divide_up(info.size.width, enlargement), divide_up(info.size.height, enlargement)};
+      image = std::make_shared<const Image>(make_bench_image(info, input));
+    }
+    return image;
+  }
+
+  ImageInfo generated_;
+  SharedImage users_image_;
+  std::map<std::pair<int, uint32_t>, SharedImage> images_;
+};
+
+bool modes_agree(Backend& backend, const Job& job) {
+  const RunResult staged = backend.run(job, Mode::staged, {});
+  const RunResult fused = backend.run(job, Mode::fused, {});
+  return std::ranges::equal(staged.outputs, fused.outputs,
+                            [](const Image& a, const Image& b) { return difference(a, b).identical(); });
+}
+
+void time_all(std::vector<Timing>& timings, Backend& backend, bool tune, const Console& console) {
+  // Everything compiles at once, and later requests are served first.
+  for (const Timing& timing : std::views::reverse(timings)) {
+    for (const Mode mode : {Mode::fused, Mode::staged}) backend.prepare(timing.job, mode);
+  }
+  // Timing starts only when all compiling is over, as that would compete for the processor.
+  if (tune) {
+    console.note("tuning " + counted(timings.size(), "graph") + " on " + backend.device());
+    for (const Timing& timing : timings) {
+      for (const Mode mode : {Mode::staged, Mode::fused}) backend.tune(timing.job, mode, {});
+    }
+  }
+  for (Timing& timing : timings) timing.identical = modes_agree(backend, timing.job);
+  for (Timing& timing : timings) {
+    timing.staged = backend.measure(timing.job, Mode::staged, Effort::benchmark, {});
+    timing.fused = backend.measure(timing.job, Mode::fused, Effort::benchmark, {});
+  }
+}
+
+// Fused time over staged time for the random graphs, at the ends and the quartiles. Empty if there are none.
+std::vector<std::pair<std::string, double>> spread_of(const std::vector<Timing>& timings) {
+  std::vector<double> ratios;
+  for (const Timing& timing : timings) {
+    if (timing.subject->is_random) ratios.push_back(timing.fused.us / timing.staged.us);
+  }
+  if (ratios.empty()) return {};
+  std::ranges::sort(ratios);
+  const auto quartile = [&](size_t n) {
+    const size_t quarters = n * (ratios.size() - 1);
+    return std::lerp(ratios[quarters / 4], ratios[(quarters + 3) / 4], static_cast<double>(quarters % 4) / 4);
+  };
+  return {{"min", quartile(0)},
+          {"lower_quartile", quartile(1)},
+          {"median", quartile(2)},
+          {"upper_quartile", quartile(3)},
+          {"max", quartile(4)}};
+}
+
+Json result_as_json(const Timing& timing, Mode mode) {
+  const RunReport& report = timing.report(mode);
+  Json details = Json::array();
+  for (const KernelReport& kernel : report.kernels) {
+    details.push_back({{"nodes", kernel.nodes},
+                       {"us", kernel.us},
+                       {"bytes_read", kernel.bytes_read},
+                       {"bytes_written", kernel.bytes_written},
+                       {"cut_reason", kernel.cut_reason}});
+  }
+  return {{"name", timing.subject->name},
+          {"mode", name_of(mode)},
+          {"us", report.us},
+          {"kernels", report.kernels.size()},
+          {"input", describe_image(timing.job.inputs[0]->info())},
+          {"identical", timing.identical},
+          {"kernel_details", details}};
+}
+
+void print_json(const std::vector<Timing>& timings, const Backend& backend, const Console& console) {
+  Json object{{"device", backend.device()}, {"backend", backend.name()}, {"results", Json::array()}};
+  for (const Timing& timing : timings) {
+    for (const Mode mode : {Mode::staged, Mode::fused})
+      object["results"].push_back(result_as_json(timing, mode));
+  }
+  for (const auto& [name, ratio] : spread_of(timings)) object["fused_over_staged"][name] = ratio;
+  console.print_json(object);
+}
+
+void print_table(const std::vector<Timing>& timings, const Backend& backend, const Console& console) {
+  std::vector<std::vector<std::string>> rows{
+      {"graph", "input", "staged us", "kernels", "fused us", "kernels", "speed-up", "pixels"}};
+  for (const Timing& timing : timings) {
+    rows.push_back({timing.subject->name, describe_image(timing.job.inputs[0]->info()),
+                    format_fixed(timing.staged.us, 1), std::to_string(timing.staged.kernels.size()),
+                    format_fixed(timing.fused.us, 1), std::to_string(timing.fused.kernels.size()),
+                    format_fixed(timing.staged.us / timing.fused.us, 2) + "x",
+                    timing.identical ? "identical" : "DIFFERENT"});
+  }
+  console.out << backend.device() << "\n\n";
+  console.print_table(rows, "llrrrrrl");
+
+  std::vector<std::string> spread;
+  for (auto [name, ratio] : spread_of(timings)) {
+    std::ranges::replace(name, '_', ' ');
+    spread.push_back(name + " " + format_fixed(ratio, 3));
+  }
+  if (!spread.empty())
+    console.out << "\nFused time over staged time, on the random graphs: " << joined(spread) << '\n';
+}
+
+}  // namespace
+
+bool bench_command(const BenchOptions& options, BackendChoice backend_choice, const Console& console) {
+  const std::vector<Subject> subjects = subjects_for(options, console);
+  const std::unique_ptr<Backend> backend = open_backend(backend_choice, console);
+  JobMaker maker(options);
+  std::vector<Timing> timings;
+  timings.reserve(subjects.size());
+  for (const Subject& subject : subjects) timings.push_back({&subject, maker.job_for(subject), {}, {}});
+
+  time_all(timings, *backend, !options.no_tune, console);
+  (console.json ? print_json : print_table)(timings, *backend, console);
+
+  const bool all_identical = std::ranges::all_of(timings, &Timing::identical);
+  if (!all_identical)
+    console.note("fused and staged results differ, which is a fault; run 'fuselab-cli verify'");
+  return all_identical;
+}
+
+}  // namespace fuselab::cli

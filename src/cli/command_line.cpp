@@ -1,0 +1,240 @@
+// Declares every command and option, and turns errors into exit statuses. Only this file includes CLI11.
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+#include <new>
+
+#include "cli/commands.hpp"
+#include "cli/workloads.hpp"
+#include "core/text.hpp"
+
+namespace fuselab::cli {
+namespace {
+
+enum ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+template <class Value, class Target>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Target& target, const Choices<Value>& choices,
+                        const std::string& help) {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const auto& choice : choices) names.push_back(choice.first);
+  const auto store = [=, &target](const std::string& name) {
+    const auto found = std::ranges::find(names, lower_case(name));
+    if (found == names.end())
+      throw CLI::ValidationError(flag, in_quotes(name) + " is none of " + joined(names));
+    target = choices[found - names.begin()].second;
+  };
+  return app.add_option_function<std::string>(flag, store, help)->type_name(joined(names, "|"));
+}
+
+void add_mode(CLI::App& app, Mode& mode) {
+  add_choice<Mode>(app, "--mode", mode, {{"fused", Mode::fused}, {"staged", Mode::staged}},
+                   "As few kernels as pays (the default), or one for each filter");
+}
+
+CLI::Option* add_depth(CLI::App& app, auto& depth, const std::string& help) {
+  return add_choice<Depth>(app, "--depth", depth, {{"8", Depth::u8}, {"16", Depth::u16}, {"32", Depth::f32}},
+                           help);
+}
+
+void add_graph(CLI::App& app, GraphSource& graph) {
+  CLI::Option* file = app.add_option("--graph", graph.file, "A graph file")->type_name("FILE");
+  const auto store_chain = [&graph](const std::string& text) { graph.chain = text; };  // Even an empty one.
+  app.add_option_function<std::string>("--chain", store_chain,
+                                       "Filters in a row: \"gaussian sigma=2 | gamma 0.8\"")
+      ->excludes(file);
+  app.add_option("--set", graph.settings, "Changes a parameter; may be repeated")
+      ->type_name("NODE.PARAM=VALUE")
+      ->allow_extra_args(false);
+}
+
+std::vector<CLI::Option*> add_assumed_image(CLI::App& app, AssumedImage& image) {
+  const auto store_size = [&image](const std::string& text) {
+    try {
+      image.size = parse_size(text);
+    } catch (const Error& error) {
+      throw CLI::ValidationError("--size", error.what());
+    }
+  };
+  return {app.add_option_function<std::string>("--size", store_size, "The image's size; 3840x2160 by default")
+              ->type_name("WxH"),
+          add_depth(app, image.depth, "Bits a sample, in and out; 8 by default"),
+          app.add_flag("--grey,--gray", image.grey, "One channel in place of colour")};
+}
+
+// Prints the examples as they are written, where CLI11 would wrap them.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() { enable_footer_formatting(false); }
+};
+
+class CommandLine {
+ public:
+  CommandLine(std::ostream& out, std::ostream& err) : console_{out, err} {
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.set_version_flag("--version", "fuselab-cli " FUSELAB_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(examples({"apply photo.jpg -o sharp.png --chain \"unsharp sigma=2 | gamma 0.8\"",
+                          "explain --graph denoise.json", "bench", "apply --help"}));
+    add_common_options(app_);
+    add_apply();
+    add_explain();
+    add_bench();
+    add_verify();
+    add_filters();
+    add_command("doctor", "Show the device and the libraries, and what to do about any that is missing",
+                {"doctor"}, [this] { return doctor_command(console_); });
+  }
+
+  int run(const std::vector<std::string>& arguments) {
+    try {
+      app_.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back.
+      if (!command_) throw UsageError("name a command: apply, explain, bench, verify, filters or doctor");
+      const bool succeeded = command_();
+      if (!console_.out.flush()) throw Error("cannot write to standard output");
+      return succeeded ? done : failed;
+    } catch (const CLI::Success& request) {  // For --help or --version.
+      return app_.exit(request, console_.out, console_.err);
+    } catch (const CLI::ParseError& error) {
+      console_.json = std::ranges::count(arguments, "--json") > 0;  // Parsing may have stopped before it.
+      return refuse(error.what());
+    } catch (const UsageError& error) {
+      return refuse(error.what());
+    } catch (const std::bad_alloc&) {
+      console_.fail("there is not enough memory for this image and graph");
+    } catch (const std::exception& error) {
+      console_.fail(error.what());
+    }
+    return failed;
+  }
+
+ private:
+  int refuse(const std::string& message) {
+    console_.fail(message);
+    const auto commands = app_.get_subcommands();
+    console_.err << "See 'fuselab-cli " << (commands.empty() ? "" : commands[0]->get_name() + " ")
+                 << "--help'.\n";
+    return wrong_usage;
+  }
+
+  static std::string examples(const std::vector<std::string>& lines) {
+    return "Examples:\n  fuselab-cli " + joined(lines, "\n  fuselab-cli ");
+  }
+
+  // They may come before the command or after it.
+  void add_common_options(CLI::App& app) {
+    add_choice<BackendChoice>(
+        app, "--backend", backend_,
+        {{"auto", BackendChoice::automatic}, {"cuda", BackendChoice::cuda}, {"cpu", BackendChoice::cpu}},
+        "auto, the default, takes the GPU when there is one");
+    app.add_flag("--json", console_.json, "Print one JSON object on standard output");
+  }
+
+  CLI::App& add_command(const std::string& name, const std::string& help,
+                        const std::vector<std::string>& uses, const std::function<bool()>& command) {
+    CLI::App& app = *app_.add_subcommand(name, help);
+    app.footer(examples(uses));
+    app.callback([this, command] { command_ = command; });
+    add_common_options(app);
+    return app;
+  }
+
+  void add_apply() {
+    CLI::App& app = add_command("apply", "Run a graph on image files",
+                                {"apply photo.jpg -o soft.png --chain \"gaussian sigma=3 border=mirror\"",
+                                 "apply a.png b.png -o blend.png --graph blend.json --set mix.amount=0.3",
+                                 "apply scans/*.png -o cleaned/ --chain \"median 1 | contrast 1.2\""},
+                                [this] { return apply_command(apply_, backend_, console_); });
+    app.add_option("INPUT", apply_.inputs, "Images, for the graph's input nodes in order")->type_name("");
+    app.add_option(
+           "-o,--output", apply_.outputs,
+           "A .png, .jpg or .npy file, or a folder to make each input a job; once for each output node")
+        ->type_name("OUTPUT")
+        ->required()
+        ->allow_extra_args(false);
+    add_graph(app, apply_.graph);
+    add_mode(app, apply_.mode);
+    add_depth(app, apply_.depth, "Bits a sample; by default the input's, and 32 for .npy");
+    app.add_flag("--in-place", apply_.in_place, "Allow an output to replace its input");
+  }
+
+  void add_explain() {
+    CLI::App& app =
+        add_command("explain", "Show a graph's kernels, and why each ends where it does; needs no GPU",
+                    {"explain --chain \"median 1 | gaussian 12 | gamma 0.8\"",
+                     "explain --graph denoise.json --size 1920x1080 --profile laptop --source"},
+                    [this] { return explain_command(explain_, console_); });
+    add_graph(app, explain_.graph);
+    add_assumed_image(app, explain_.image);
+    add_mode(app, explain_.mode);
+    add_choice<Profile>(
+        app, "--profile", explain_.profile,
+        {{"auto", Profile::this_machine}, {"h100", Profile::h100}, {"laptop", Profile::laptop}},
+        "The card to plan for; auto is this machine's, or else a recent one");
+    app.add_flag("--source", explain_.source, "Print each kernel's CUDA source");
+  }
+
+  void add_bench() {
+    CLI::App& app = add_command(
+        "bench", "Time graphs, staged and fused",
+        {"bench", "bench unsharp edges --depth 16 --grey",
+         "bench --chain \"median 2 | sobel\" --image photo.jpg", "bench --random 50 --size 1920x1080"},
+        [this] { return bench_command(bench_, backend_, console_); });
+    app.add_option("WORKLOAD", bench_.workloads,
+                   "Any of " + workload_names() + "; all if nothing else is named")
+        ->type_name("");
+    add_graph(app, bench_.graph);
+    const std::vector<CLI::Option*> generated = add_assumed_image(app, bench_.image);
+    CLI::Option* image =
+        app.add_option("--image", bench_.image_file, "Your image, in place of a generated one");
+    for (CLI::Option* option : generated) image->type_name("FILE")->excludes(option);
+    app.add_option("--random", bench_.random_graphs,
+                   "Time N random graphs of 3 to 20 nodes, and show the spread")
+        ->type_name("N")
+        ->check(CLI::Range(1, 10000).description(""));
+    app.add_option("--seed", bench_.seed, "Picks other random graphs")->type_name("N");
+    app.add_flag("--no-tune", bench_.no_tune, "Do not time the few best plans first");
+  }
+
+  void add_verify() {
+    CLI::App& app = add_command(
+        "verify", "Check this machine's results: each filter against the CPU, and fused against staged",
+        {"verify", "verify --quick --seed 7"},
+        [this] { return verify_command(quick_, seed_, backend_, console_); });
+    app.add_flag("--quick", quick_, "About a tenth of the cases");
+    app.add_option("--seed", seed_, "Picks other graphs, parameters and images")->type_name("N");
+  }
+
+  void add_filters() {
+    CLI::App& app =
+        add_command("filters", "List the filters, or describe one", {"filters", "filters bilateral"},
+                    [this] { return filters_command(filter_name_, console_); });
+    app.add_option("NAME", filter_name_, "The filter to describe")->type_name("");
+  }
+
+  CLI::App app_{"Runs image filter graphs, fused into as few GPU kernels as pays.", "fuselab-cli"};
+  Console console_;
+  std::function<bool()> command_;
+
+  BackendChoice backend_ = BackendChoice::automatic;
+  ApplyOptions apply_;
+  ExplainOptions explain_;
+  BenchOptions bench_;
+  bool quick_ = false;
+  uint32_t seed_ = 0;
+  std::string filter_name_;
+};
+
+}  // namespace
+
+int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
+  return CommandLine(out, err).run(arguments);
+}
+
+}  // namespace fuselab::cli

@@ -1,0 +1,62 @@
+// The commands and their options. Each command has a file of its own, and returns whether all went well.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "cli/graph_source.hpp"
+#include "engine/choose_backend.hpp"
+
+namespace fuselab::cli {
+
+struct ApplyOptions {
+  std::vector<std::string> inputs, outputs;
+  GraphSource graph;
+  Mode mode = Mode::fused;
+  std::optional<Depth> depth;
+  bool in_place = false;
+};
+bool apply_command(const ApplyOptions& options, BackendChoice backend, const Console& console);
+
+// The image that `explain` plans for, and that `bench` generates.
+struct AssumedImage {
+  Size size{3840, 2160};
+  Depth depth = Depth::u8;
+  bool grey = false;
+
+  [[nodiscard]] ImageInfo info() const { return {size, grey ? Layout::grey : Layout::rgb, depth}; }
+};
+
+enum class Profile { this_machine, h100, laptop };
+
+struct ExplainOptions {
+  GraphSource graph;
+  AssumedImage image;
+  Mode mode = Mode::fused;
+  Profile profile = Profile::this_machine;
+  bool source = false;
+};
+bool explain_command(const ExplainOptions& options, const Console& console);
+
+struct BenchOptions {
+  std::vector<std::string> workloads;
+  GraphSource graph;
+  AssumedImage image;
+  std::string image_file;
+  int random_graphs = 0;
+  uint32_t seed = 0;
+  bool no_tune = false;
+};
+bool bench_command(const BenchOptions& options, BackendChoice backend, const Console& console);
+
+bool verify_command(bool quick, uint32_t seed, BackendChoice backend, const Console& console);
+
+// An empty name lists them all.
+bool filters_command(const std::string& name, const Console& console);
+
+bool doctor_command(const Console& console);
+
+}  // namespace fuselab::cli

@@ -1,0 +1,77 @@
+// fuselab-cli verify: runs the engine's checks and prints what they found.
+#include "engine/verify.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "core/text.hpp"
+#include "cpu/cpu_backend.hpp"
+
+namespace fuselab::cli {
+namespace {
+
+Json section_as_json(const VerifySection& section) {
+  Json failures = Json::array();
+  for (const VerifyFailure& failure : section.failures) {
+    failures.push_back(
+        {{"case", failure.setup}, {"cause", failure.cause}, {"graph", Json::parse(failure.graph)}});
+  }
+  return {{"cases", section.cases}, {"failures", failures}};
+}
+
+std::vector<std::string> summary_row(const VerifySection& section, const std::string& claim) {
+  return {section.failures.empty() ? "ok" : "FAILED",
+          std::to_string(section.cases - section.failures.size()) + " of " + std::to_string(section.cases),
+          claim};
+}
+
+void print_report(const VerifyReport& report, bool on_gpu, const Console& console) {
+  for (const VerifySection* section : {&report.filters, &report.graphs, &report.screen}) {
+    for (const VerifyFailure& failure : section->failures) {
+      console.out << "FAILED in " << section->name << ": " << failure.setup << "\n  " << failure.cause << '\n'
+                  << failure.graph << '\n';
+    }
+  }
+  console.print_table(
+      {summary_row(report.filters,
+                   on_gpu ? "single filters agree with the CPU" : "single filters agree, fused and staged"),
+       summary_row(report.graphs, "random graphs are identical, fused and staged"),
+       summary_row(report.screen, "pictures are identical however they are drawn (" +
+                                      std::to_string(report.generic_draws) + " first by generic kernels)")},
+      "lrl");
+}
+
+}  // namespace
+
+bool verify_command(bool quick, uint32_t seed, BackendChoice backend_choice, const Console& console) {
+  const std::unique_ptr<Backend> backend = open_backend(backend_choice, console);
+  const bool on_gpu = backend->name() != "cpu";
+  console.note("checking " + backend->device() + " with seed " + std::to_string(seed));
+  const auto show_progress = [&](size_t done, size_t total) {
+    constexpr size_t cases_a_line = 50;
+    if (done % cases_a_line == 0) console.note(std::to_string(done) + " of " + counted(total, "case"));
+  };
+  const VerifyReport report = verify(*backend, *make_cpu_backend(), {seed, quick, show_progress});
+
+  if (console.json) {
+    Json object{{"passed", report.passed()},
+                {"backend", backend->name()},
+                {"device", backend->device()},
+                {"gpu_checked", on_gpu},
+                {"seed", seed},
+                {"compiles", backend->counters().compiles},
+                {"generic_draws", report.generic_draws}};
+    for (const VerifySection* section : {&report.filters, &report.graphs, &report.screen}) {
+      object[section->name] = section_as_json(*section);
+    }
+    console.print_json(object);
+  } else {
+    print_report(report, on_gpu, console);
+    console.out << (report.passed() ? "Passed on " : "Failed on ") << backend->device()
+                << (on_gpu ? ", after " + counted(backend->counters().compiles, "compile") + ".\n"
+                           : ". Only the CPU was checked, and no GPU.\n");
+  }
+  return report.passed();
+}
+
+}  // namespace fuselab::cli

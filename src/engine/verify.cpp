@@ -1,0 +1,193 @@
+// Turns the cases of `verify` into jobs, has them all compiled at once, and runs them.
+#include "engine/verify.hpp"
+
+#include <chrono>
+#include <cstring>
+#include <ranges>
+#include <thread>
+
+#include "compiler/lower.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "engine/verify_cases.hpp"
+#include "engine/verify_compare.hpp"
+#include "graph/graph_json.hpp"
+
+namespace fuselab {
+namespace {
+
+constexpr int random_graphs = 100, screen_graphs = 12;
+constexpr int quick_share = 10;
+
+std::string describe(const VerifyCase& test) {
+  std::vector<std::string> parts{test.name};
+  for (const SharedImage& input : test.inputs) parts.push_back(describe_image(input->info()));
+  if (test.variation != 0) parts.push_back("variation " + std::to_string(test.variation));
+  return joined(parts);
+}
+
+std::vector<ImageInfo> input_infos(const VerifyCase& test) {
+  std::vector<ImageInfo> infos;
+  infos.reserve(test.inputs.size());
+  for (const SharedImage& input : test.inputs) infos.push_back(input->info());
+  return infos;
+}
+
+Job job_for(const VerifyCase& test, Pipeline pipeline) {
+  return {std::make_shared<const Pipeline>(std::move(pipeline)), test.inputs, test.variation};
+}
+
+Job file_job(const VerifyCase& test, Depth depth) {
+  return job_for(test, lower(test.graph, input_infos(test), depth));
+}
+
+// Keeps one case of each filter, at a different place in each filter's list.
+std::vector<VerifyCase> thinned(const std::vector<VerifyCase>& cases, uint32_t seed) {
+  std::vector<VerifyCase> kept;
+  for (size_t first = 0, end = 0; first < cases.size(); first = end) {
+    while (end < cases.size() && cases[end].filter == cases[first].filter) ++end;
+    kept.push_back(cases[first + (seed + kept.size()) % (end - first)]);
+  }
+  return kept;
+}
+
+// A case is planned first and checked later, so that every kernel can be compiling in between.
+class Verifier {
+ public:
+  Verifier(Backend& tested, Backend& reference) : tested_(tested), reference_(reference) {}
+
+  VerifyReport run(const VerifyOptions& options) {
+    const int share = options.quick ? quick_share : 1;
+    const std::vector<VerifyCase> filters =
+        options.quick ? thinned(filter_cases(options.seed), options.seed) : filter_cases(options.seed);
+    const std::vector<VerifyCase> graphs = graph_cases(options.seed, random_graphs / share);
+    const std::vector<VerifyCase> screens = graph_cases(~options.seed, divide_up(screen_graphs, share));
+
+    plan(report_.filters, filters, &Verifier::plan_filter);
+    plan(report_.graphs, graphs, &Verifier::plan_graph);
+    // Later requests are served first, so the first job to run is asked for last.
+    for (const auto& [job, mode] : std::views::reverse(to_compile_)) tested_.prepare(job, mode);
+    plan(report_.screen, screens, &Verifier::plan_screen);
+
+    for (size_t i = 0; i < checks_.size(); ++i) {
+      attempt(*checks_[i].section, *checks_[i].test, checks_[i].run);
+      if (options.on_progress) options.on_progress(i + 1, checks_.size());
+    }
+    return report_;
+  }
+
+ private:
+  using Check = std::function<void()>;
+  struct PlannedCheck {
+    VerifySection* section;
+    const VerifyCase* test;
+    Check run;
+  };
+
+  static void attempt(VerifySection& section, const VerifyCase& test, const Check& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      section.failures.push_back({error.what(), describe(test), format_graph(test.graph)});
+    }
+  }
+
+  void plan(VerifySection& section, const std::vector<VerifyCase>& cases,
+            Check (Verifier::*plan_one)(const VerifyCase&)) {
+    section.cases = cases.size();
+    for (const VerifyCase& test : cases) {
+      attempt(section, test, [&] { checks_.push_back({&section, &test, (this->*plan_one)(test)}); });
+    }
+  }
+
+  Check plan_filter(const VerifyCase& test) {
+    const Job job = file_job(test, Depth::f32);
+    to_compile_.emplace_back(job, Mode::fused);
+    std::optional<Job> integer_job;
+    if (const Depth depth = test.inputs.front()->info().depth; depth != Depth::f32) {
+      integer_job = file_job(test, depth);
+      to_compile_.emplace_back(*integer_job, Mode::fused);
+    }
+    return [this, job, integer_job, filter = test.filter] {
+      const RunResult result = tested_.run(job, Mode::fused, {});
+      require_close(result.outputs.at(0), reference_.run(job, Mode::staged, {}).outputs.at(0), *filter);
+      if (integer_job)
+        require_rounded(tested_.run(*integer_job, Mode::fused, {}).outputs.at(0), result.outputs[0]);
+    };
+  }
+
+  Check plan_graph(const VerifyCase& test) {
+    const Job job = file_job(test, Depth::f32);
+    to_compile_.emplace_back(job, Mode::fused);
+    to_compile_.emplace_back(job, Mode::staged);
+    return [this, job] {
+      const RunResult fused = tested_.run(job, Mode::fused, {});
+      const RunResult staged = tested_.run(job, Mode::staged, {});
+      for (size_t i = 0; i < job.pipeline->outputs.size(); ++i) {
+        require_identical(difference(fused.outputs.at(i), staged.outputs.at(i)), "fused and staged");
+      }
+    };
+  }
+
+  // Draws at once, as the window does after a change of wiring, before any specialised kernel is asked for.
+  Check plan_screen(const VerifyCase& test) {
+    const Job job = job_for(
+        test, lower_for_screen(test.graph, input_infos(test), test.graph.ids_of(output_filter).back()));
+    const Picture first = draw(job, Mode::fused);
+    report_.generic_draws += first.generic ? 1 : 0;
+    for (const Mode mode : {Mode::fused, Mode::staged}) tested_.prepare(job, mode);
+
+    const std::string dragged = test.graph.nodes[test.graph.nodes.size() / 2].id;
+    return [this, job, first, dragged] {
+      require_identical(tested_.compare_modes(job, {}), "fused and staged");
+      for (const Mode mode : {Mode::fused, Mode::staged}) {
+        wait_until_compiled(job, mode);
+        const Picture later = draw(job, mode);
+        if (later.generic) throw Error("generic kernels stood in after the specialised ones were ready");
+        require_identical(difference(*first.image, *later.image), "the first draw and a specialised one");
+      }
+      for (int repeat = 0; repeat < 2; ++repeat) {  // The second draw may reuse results of the first.
+        require_identical(difference(*first.image, *draw(job, Mode::fused, dragged).image),
+                          "the first draw and one during a drag");
+      }
+      require_rounded(*first.image, tested_.run(job, Mode::fused, {}).outputs.at(0));
+    };
+  }
+
+  struct Picture {
+    SharedImage image;
+    bool generic;
+  };
+
+  Picture draw(const Job& job, Mode mode, const std::optional<std::string>& dragged = {}) {
+    auto image =
+        std::make_shared<Image>(ImageInfo{job.pipeline->outputs.at(0).info.size, Layout::rgba, Depth::u8});
+    constexpr int telltale = 0x5A;  // Shows up a pixel that is never written.
+    std::memset(image->data(), telltale, image->info().bytes());
+    const RunReport report = tested_.draw(job, mode, {.pixels = image->row<uint8_t>(0)}, dragged, {});
+    return {image, report.generic};
+  }
+
+  void wait_until_compiled(const Job& job, Mode mode) {
+    using namespace std::chrono_literals;
+    const auto deadline = std::chrono::steady_clock::now() + 5min;
+    while (!tested_.prepare(job, mode)) {
+      if (std::chrono::steady_clock::now() > deadline) throw Error("its kernels never finished compiling");
+      std::this_thread::sleep_for(5ms);
+    }
+  }
+
+  Backend& tested_;
+  Backend& reference_;
+  VerifyReport report_{{"filters", 0, {}}, {"graphs", 0, {}}, {"screen", 0, {}}};
+  std::vector<std::pair<Job, Mode>> to_compile_;
+  std::vector<PlannedCheck> checks_;
+};
+
+}  // namespace
+
+VerifyReport verify(Backend& tested, Backend& reference, const VerifyOptions& options) {
+  return Verifier(tested, reference).run(options);
+}
+
+}  // namespace fuselab

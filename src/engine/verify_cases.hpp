@@ -1,0 +1,27 @@
+// What `verify` runs. All of it comes from the catalog, so a new filter is covered with no edit here.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/image.hpp"
+#include "graph/graph.hpp"
+
+namespace fuselab {
+
+struct VerifyCase {
+  std::string name;
+  Graph graph;
+  std::vector<SharedImage> inputs;
+  uint32_t variation = 0;              // For Job::variation.
+  const FilterSpec* filter = nullptr;  // Set in a case of one filter.
+};
+
+// For each filter: every choice, every layout at every depth, and each number at both ends of its slider.
+std::vector<VerifyCase> filter_cases(uint32_t seed);
+
+// Random graphs at awkward sizes. Every second one has a variation.
+std::vector<VerifyCase> graph_cases(uint32_t seed, int count);
+
+}  // namespace fuselab

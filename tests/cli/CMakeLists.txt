@@ -1,0 +1,1 @@
+fuselab_tests(cli fuselab_cli nlohmann_json::nlohmann_json)

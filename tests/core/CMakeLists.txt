@@ -1,0 +1,1 @@
+fuselab_tests(core fuselab_core)

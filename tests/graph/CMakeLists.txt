@@ -1,0 +1,1 @@
+fuselab_tests(graph fuselab_graph)

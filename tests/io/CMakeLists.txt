@@ -1,0 +1,1 @@
+fuselab_tests(io fuselab_io libjpeg-turbo::jpeg ZLIB::ZLIB)
