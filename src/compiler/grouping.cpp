@@ -149,7 +149,8 @@ class Grouper {
       if (scope == Mode::staged && node_of(producer) != node_of(consumer)) return;
       if (is_changing(producer) != is_changing(consumer)) return;
       const Estimate& together = estimate(joined(producer, consumer));
-      const double saving = options_.eagerness * (parts_[producer].us + parts_[consumer].us) - together.us;
+      const double eagerness = scope == Mode::fused ? options_.eagerness : 1;
+      const double saving = eagerness * (parts_[producer].us + parts_[consumer].us) - together.us;
       if (together.obstacle.empty() && saving > 0) merges.push({saving, producer, consumer});
     };
     const auto consider_consumers = [&](int part) {
@@ -206,7 +207,7 @@ class Grouper {
     if (!together.obstacle.empty()) return together.obstacle;
     const std::string next = "'" + nodes_of(pipeline_, parts_[consumer].group).front() + "'";
     const double apart = parts_[part].us + parts_[consumer].us;
-    if (together.us < apart) return "Fusing on into " + next + " would save too little.";
+    if (together.us < apart) return "Timing showed that fusing on into " + next + " does not pay.";
     return "Fusing on into " + next + " would take about " + time_text(together.us) + ", against " +
            time_text(apart) + " apart" + (together.drawback.empty() ? "." : ": " + together.drawback + ".");
   }

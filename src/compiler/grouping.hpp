@@ -32,7 +32,7 @@ using CostModel = std::function<Estimate(const Group&)>;
 struct GroupingOptions {
   Mode mode = Mode::fused;
   std::vector<bool> changing;  // From affected_by(), or empty. These stages share no group with the others.
-  double eagerness = 1;        // Groups merge when the whole costs less than this times the parts.
+  double eagerness = 1;        // Nodes merge when the whole costs less than this times the parts.
 };
 
 // Groups in an order in which they can run.

@@ -33,7 +33,10 @@ class Tally {
   friend Tally min(Tally, Tally) { return count(counts.comparisons); }
   friend Tally max(Tally, Tally) { return count(counts.comparisons); }
   friend Tally select(Tally, Tally, Tally) { return count(counts.comparisons); }
-  friend bool any(Tally) { return undecided-- > 0; }
+  friend bool any(Tally) {
+    counts.loops = true;
+    return undecided-- > 0;
+  }
 
   friend Tally sqrt(Tally) { return count(counts.special); }
   friend Tally exp2(Tally) { return count(counts.special); }

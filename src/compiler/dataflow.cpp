@@ -1,0 +1,160 @@
+#include "compiler/dataflow.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fuselab {
+namespace {
+
+class Tracer {
+ public:
+  Tracer(const Pipeline& pipeline, const Group& group, Staging staging)
+      : pipeline_(pipeline), group_(group), staging_(staging), values_(group.stages.back() + 1) {}
+
+  Dataflow run() && {
+    find_direct_values();
+    choose_tiled_values();
+    for (StageId id = first_value(); id < std::ssize(values_); ++id) {
+      if (values_[id].tiled) add_phase({id}, id);
+    }
+    add_phase(group_.writes, std::nullopt);
+    assign_frames();
+    return std::move(flow_);
+  }
+
+ private:
+  static constexpr int unused = -1;
+
+  struct Value {
+    bool in_memory = false;
+    bool direct = false;  // It can be had at any position, from memory and point stages alone.
+    bool tiled = false;
+    int user = unused;  // The phase that computes it in registers, named by its result.
+    int phase = 0;      // Of a tiled value.
+    int visit = 0;
+  };
+
+  [[nodiscard]] StageId first_value() const { return std::ranges::min(group_.reads); }
+
+  void find_direct_values() {
+    for (const StageId id : group_.reads) values_[id].in_memory = values_[id].direct = true;
+    for (const StageId id : group_.stages) {
+      values_[id].direct = pipeline_[id].kind == StageKind::point &&
+                           std::ranges::all_of(pipeline_[id].inputs, [&](StageId in) { return values_[in].direct; });
+    }
+  }
+
+  [[nodiscard]] bool wants_tile(const Stage& reader) const {
+    if (!values_[reader.inputs.front()].direct || staging_ == Staging::tiled) return true;
+    return staging_ == Staging::direct_column && reader.radius_x > 0;
+  }
+
+  // A value gets a tile when neighbours of it are read, or when two phases need it and it is not cheap to redo.
+  void choose_tiled_values() {
+    const auto use = [&](StageId id, int phase) {
+      Value& value = values_[id];
+      if (value.user != unused && value.user != phase && !value.direct) value.tiled = true;
+      value.user = phase;
+    };
+    for (const StageId id : group_.writes) use(id, pipeline_.size());
+    for (auto id = group_.stages.rbegin(); id != group_.stages.rend(); ++id) {
+      const Stage& stage = pipeline_[*id];
+      if (!reads_neighbours(stage)) {
+        for (const StageId input : stage.inputs) use(input, values_[*id].tiled ? *id : values_[*id].user);
+      } else if (wants_tile(stage)) {
+        values_[stage.inputs.front()].tiled = true;
+      }
+    }
+  }
+
+  // The tile of `value` for a reader with this border and reach. A reach of 0 is content with any.
+  int tile_for(StageId value, Border border = Border::clamp, int reach_x = 0, int reach_y = 0) {
+    const bool reaches = reach_x > 0 || reach_y > 0;
+    auto tile = std::ranges::find_if(flow_.tiles, [&](const SharedTile& other) {
+      return other.value == value && (!reaches || other.reach_x + other.reach_y == 0 || other.border == border);
+    });
+    if (tile == flow_.tiles.end()) {
+      tile = flow_.tiles.insert(tile, SharedTile{value, border, 0, 0, values_[value].phase, 0, {}});
+    }
+    if (reaches) tile->border = border;
+    tile->reach_x = std::max(tile->reach_x, reach_x);
+    tile->reach_y = std::max(tile->reach_y, reach_y);
+    tile->last_reader = static_cast<int>(flow_.phases.size());
+    if (reaches && border == Border::wrap) {
+      if (!values_[value].direct) flow_.obstacle = "A wrap border reads the far side of the image, so its input is stored.";
+      tile->wrap_fetch = recipe_for({value}, false, std::nullopt);
+    }
+    return static_cast<int>(tile - flow_.tiles.begin());
+  }
+
+  // `making` is the value whose tile is being filled, and so cannot be read from it.
+  Recipe recipe_for(std::vector<StageId> open, bool use_tiles, std::optional<StageId> making) {
+    Recipe recipe;
+    const int visit = ++visits_;
+    while (!open.empty()) {
+      const StageId id = open.back();
+      open.pop_back();
+      Value& value = values_[id];
+      if (std::exchange(value.visit, visit) == visit) continue;
+      if (use_tiles && value.tiled && id != making) {
+        recipe.from_tiles.push_back(tile_for(id));
+      } else if (value.in_memory) {
+        recipe.from_memory.push_back(id);
+      } else {
+        recipe.computed.push_back(id);
+        if (!reads_neighbours(pipeline_[id])) open.insert(open.end(), pipeline_[id].inputs.begin(), pipeline_[id].inputs.end());
+      }
+    }
+    std::ranges::sort(recipe.computed);
+    return recipe;
+  }
+
+  void add_phase(const std::vector<StageId>& results, std::optional<StageId> making) {
+    Phase phase{results, recipe_for(results, true, making), {}, {}};
+    for (const StageId id : phase.recipe.computed) {
+      const Stage& stage = pipeline_[id];
+      if (!reads_neighbours(stage)) continue;
+      const StageId input = stage.inputs.front();
+      if (wants_tile(stage)) {
+        phase.readers.push_back({id, tile_for(input, stage.border, stage.radius_x, stage.radius_y), {}});
+      } else {
+        phase.readers.push_back({id, std::nullopt, recipe_for({input}, false, std::nullopt)});
+      }
+    }
+    if (making) values_[*making].phase = static_cast<int>(flow_.phases.size());
+    flow_.phases.push_back(std::move(phase));
+  }
+
+  void assign_frames() {
+    std::vector<bool> assigned(flow_.phases.size());
+    const auto require = [&](int tile, std::optional<StageId> frame) {
+      const int writer = flow_.tiles[tile].writer;
+      if (assigned[writer] && flow_.phases[writer].frame != frame) {
+        flow_.obstacle = "A resampler reads other pixels of this result than its other readers do.";
+      }
+      assigned[writer] = true;
+      flow_.phases[writer].frame = frame;
+    };
+    for (auto phase = flow_.phases.rbegin(); phase != flow_.phases.rend(); ++phase) {
+      for (const int tile : phase->recipe.from_tiles) require(tile, phase->frame);
+      for (const Reader& reader : phase->readers) {
+        if (reader.tile) require(*reader.tile, pipeline_[reader.stage].resampling ? reader.stage : phase->frame);
+      }
+    }
+  }
+
+  const Pipeline& pipeline_;
+  const Group& group_;
+  Staging staging_;
+  std::vector<Value> values_;
+  int visits_ = 0;
+  Dataflow flow_;
+};
+
+}  // namespace
+
+Dataflow trace_dataflow(const Pipeline& pipeline, const Group& group, Staging staging) {
+  return Tracer(pipeline, group, staging).run();
+}
+
+}  // namespace fuselab

@@ -1,0 +1,15 @@
+// The third pass: a kernel as CUDA C++ that calls the headers in kernels/.
+#pragma once
+
+#include <string>
+
+#include "compiler/plan.hpp"
+
+namespace fuselab {
+
+constexpr const char* kernel_name = "filter_kernel";
+
+// The text holds no word of the user's, and is the same wherever in a graph the same group stands.
+std::string emit(const Pipeline& pipeline, const Kernel& kernel);
+
+}  // namespace fuselab

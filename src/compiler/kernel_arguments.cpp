@@ -1,0 +1,129 @@
+#include "compiler/kernel_arguments.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "lib/filter.hpp"
+
+namespace fuselab {
+namespace {
+
+using Kind = Argument::Kind;
+
+bool is_screen(const Pipeline& pipeline, StageId id) {
+  return pipeline.for_screen && pipeline[id].kind == StageKind::store;
+}
+
+size_t bytes_of(const Pipeline& pipeline, Argument argument, bool generic) {
+  const Stage& stage = pipeline[argument.stage];
+  switch (argument.kind) {
+    case Kind::read:
+    case Kind::write: return sizeof(kernels::Buffer) + (is_screen(pipeline, argument.stage) ? sizeof(uint64_t) : 0);
+    case Kind::taps: return sizeof(kernels::TapTable);
+    case Kind::origin: return sizeof(kernels::Point);
+    case Kind::size: return sizeof(kernels::Extent);
+    case Kind::definition: return stage.definition.size();
+    case Kind::table: return sizeof(float) * (generic ? kernels::table_capacity : stage.table.size());
+    case Kind::border: return sizeof(Border);
+  }
+  return 0;
+}
+
+template <class T>
+void put(std::byte* place, const T& value) {
+  std::memcpy(place, &value, sizeof value);
+}
+
+}  // namespace
+
+StageId buffer_owner(const Pipeline& pipeline, const Group& group, StageId id) {
+  if (pipeline[id].kind != StageKind::load) return id;
+  return *std::ranges::find_if(group.reads, [&](StageId other) {
+    return pipeline[other].kind == StageKind::load && pipeline[other].image == pipeline[id].image;
+  });
+}
+
+StageId size_owner(const Pipeline& pipeline, const Group& group, Size size) {
+  const auto matches = [&](StageId id) { return pipeline[id].size == size; };
+  const auto read = std::ranges::find_if(group.reads, matches);
+  return read != group.reads.end() ? *read : *std::ranges::find_if(group.stages, matches);
+}
+
+std::vector<Argument> arguments_of(const Pipeline& pipeline, const Group& group, bool generic) {
+  std::vector<Argument> arguments{{Kind::origin, 0}};
+  for (const StageId id : group.reads) {
+    if (buffer_owner(pipeline, group, id) == id) arguments.push_back({Kind::read, id});
+    if (size_owner(pipeline, group, pipeline[id].size) == id) arguments.push_back({Kind::size, id});
+  }
+  for (const StageId id : group.writes) arguments.push_back({Kind::write, id});
+  for (const StageId id : group.stages) {
+    const Stage& stage = pipeline[id];
+    if (size_owner(pipeline, group, stage.size) == id) arguments.push_back({Kind::size, id});
+    if (stage.resampling) arguments.push_back({Kind::taps, id});
+    if (!stage.definition.empty()) arguments.push_back({Kind::definition, id});
+    if (!stage.table.empty()) arguments.push_back({Kind::table, id});
+    if (generic && stage.kind == StageKind::stencil) arguments.push_back({Kind::border, id});
+  }
+  std::ranges::stable_sort(arguments, {}, &Argument::kind);
+  return arguments;
+}
+
+size_t argument_bytes(const Pipeline& pipeline, const Group& group, bool generic) {
+  size_t bytes = 0;
+  for (const Argument argument : arguments_of(pipeline, group, generic)) bytes += bytes_of(pipeline, argument, generic);
+  return round_up(static_cast<int>(bytes), alignof(kernels::Buffer));
+}
+
+BufferLayout buffer_layout(const Pipeline& pipeline, StageId id) {
+  const Stage& stage = pipeline[id];
+  const bool packed = stage.kind == StageKind::load || stage.kind == StageKind::store;
+  // Rows of 32 pixels start on a cache sector whatever the pixel's size.
+  const int row_bytes = round_up(stage.size.width, 32) * (packed ? image_of(pipeline, id).pixel_bytes() : 4);
+  const int64_t plane_bytes = int64_t{row_bytes} * stage.size.height;
+  return {row_bytes, plane_bytes, plane_bytes * (packed ? 1 : stage.channels)};
+}
+
+std::vector<std::byte> device_table_bytes(const ResampleTable& table) {
+  const size_t taps_bytes = table.sources.size() * sizeof(kernels::Tap);
+  std::vector<std::byte> bytes(taps_bytes + table.lowest.size() * sizeof(int));
+  for (size_t i = 0; i < table.sources.size(); ++i) {
+    put(&bytes[i * sizeof(kernels::Tap)], kernels::Tap{table.sources[i], table.weights[i]});
+  }
+  std::memcpy(&bytes[taps_bytes], table.lowest.data(), bytes.size() - taps_bytes);
+  return bytes;
+}
+
+kernels::TapTable device_table_at(const ResampleTable& table, const void* bytes) {
+  const auto* taps = static_cast<const kernels::AlignedTap*>(bytes);
+  return {taps, reinterpret_cast<const int*>(taps + table.sources.size()), table.length, table.taps};
+}
+
+std::vector<std::byte> pack_arguments(const Pipeline& pipeline, const Kernel& kernel, const Bindings& bindings,
+                                      kernels::Point origin) {
+  std::vector<std::byte> bytes(argument_bytes(pipeline, kernel.group, kernel.generic));
+  std::byte* place = bytes.data();
+  for (const Argument argument : arguments_of(pipeline, kernel.group, kernel.generic)) {
+    const StageId id = argument.stage;
+    const Stage& stage = pipeline[id];
+    switch (argument.kind) {
+      case Kind::read:
+      case Kind::write:
+        if (is_screen(pipeline, id) && bindings.surface != 0) {
+          put(place + sizeof(kernels::Buffer), bindings.surface);
+        } else {
+          put(place, buffer_layout(pipeline, id).at(bindings.buffer(id)));
+        }
+        break;
+      case Kind::taps: put(place, device_table_at(*stage.resampling, bindings.table(*stage.resampling))); break;
+      case Kind::origin: put(place, origin); break;
+      case Kind::size: put(place, kernels::Extent{stage.size.width, stage.size.height}); break;
+      case Kind::definition: std::ranges::copy(stage.definition, place); break;
+      case Kind::table: std::memcpy(place, stage.table.data(), stage.table.size() * sizeof(float)); break;
+      case Kind::border: put(place, stage.border); break;
+    }
+    place += bytes_of(pipeline, argument, kernel.generic);
+  }
+  return bytes;
+}
+
+}  // namespace fuselab

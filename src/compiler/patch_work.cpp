@@ -1,0 +1,181 @@
+#include "compiler/patch_work.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/filter.hpp"
+
+namespace fuselab {
+namespace {
+
+constexpr double bytes_per_transaction = 128;
+constexpr double warp = 32;
+
+// Work that repeats for each row of the patch, and for `extra_rows` more.
+void add_rows(PatchWork& total, const Work& row, double extra_rows = 0) {
+  total.per_row += row;
+  total.fixed += row * extra_rows;
+}
+
+Work straight_code(double plain, double half_rate = 0, double special = 0, double transactions = 0) {
+  const double all = plain + half_rate + special;
+  return {.instructions = all, .half_rate = half_rate, .special = special, .transactions = transactions, .code = all};
+}
+
+Work in_loop(Work work, double trips) {
+  work.code /= trips;
+  return work;
+}
+
+Work math_of(const Stage& stage) {
+  return straight_code(stage.operations.arithmetic, stage.operations.comparisons, stage.operations.special);
+}
+
+class Counter {
+ public:
+  Counter(const Pipeline& pipeline, int width) : pipeline_(pipeline), width_(width) {}
+
+  PatchWork count(const Dataflow& flow, int index) && {
+    const Phase& phase = flow.phases[index];
+    total_.fixed = straight_code(12, 4);  // Finding the patch.
+    add_rows(total_, fetch_row(phase.recipe, width_, true));
+    if (!phase.recipe.from_memory.empty()) {
+      total_.needs_alignment = true;
+      total_.fixed.waits += 1;
+    }
+    for (const int tile : phase.recipe.from_tiles) add_rows(total_, tile_row(flow.tiles[tile].value, width_));
+
+    double live_per_lane = 0;
+    for (const Reader& reader : phase.readers) {
+      const Stage& stage = pipeline_[reader.stage];
+      stage.resampling ? add_resampler(reader, stage) : add_stencil(reader, stage);
+      if (!reader.tile && !reaches_across(stage)) total_.needs_alignment = true;
+      live_per_lane += pipeline_[stage.inputs.front()].channels * (stage.radius_x > 0 && stage.radius_y > 0 ? 4 : 2);
+    }
+
+    for (const SharedTile& tile : flow.tiles) {
+      if (tile.writer == index) add_rows(total_, tile_row(tile.value, width_));
+    }
+    double results_per_lane = 0;
+    for (const StageId id : phase.results) {
+      if (index + 1 == std::ssize(flow.phases)) add_rows(total_, memory_row(id, width_, true));
+      results_per_lane += pipeline_[id].channels;
+    }
+    for (const StageId id : phase.recipe.from_memory) live_per_lane += pixel_bytes(id) / 4;
+    total_.fixed.registers += 20;
+    total_.per_row.registers = width_ * std::max(live_per_lane, results_per_lane);
+    return total_;
+  }
+
+ private:
+  [[nodiscard]] double pixel_bytes(StageId id) const {
+    return static_cast<double>(stored_bytes(pipeline_, id)) / static_cast<double>(pipeline_[id].size.area());
+  }
+
+  // Reading or writing `columns` pixels of a row of an image in global memory.
+  [[nodiscard]] Work memory_row(StageId id, double columns, bool own_columns) const {
+    const Stage& stage = pipeline_[id];
+    const bool packed = stage.kind == StageKind::load || stage.kind == StageKind::store;
+    const double planes = packed ? 1 : stage.channels;
+    const double bytes = pixel_bytes(id) / planes;
+    const double accesses = planes * (own_columns ? std::ceil(columns * bytes / 16) : columns);
+    // Threads whose patches are four wide spread even their narrow accesses over four times the bytes.
+    const double transactions = accesses * std::max(1.0, width_ * bytes * warp / bytes_per_transaction);
+    const bool integers = packed && bytes < 4.0 * image_of(pipeline_, id).samples();
+    const double conversions = integers ? columns * stage.channels : 0;
+    return straight_code(2 * accesses + conversions, 1 + conversions, 0, transactions);
+  }
+
+  // Loading `columns` pixels of a row, and running the recipe's point stages on them.
+  [[nodiscard]] Work fetch_row(const Recipe& recipe, double columns, bool own_columns) const {
+    Work work;
+    for (const StageId id : recipe.from_memory) work += memory_row(id, columns, own_columns);
+    for (const StageId id : recipe.computed) {
+      if (pipeline_[id].kind == StageKind::point) work += math_of(pipeline_[id]) * columns;
+    }
+    return work;
+  }
+
+  [[nodiscard]] Work tile_row(StageId id, double columns) const {
+    const double accesses = pipeline_[id].channels * std::ceil(columns / width_);
+    return straight_code(accesses, 0, 0, accesses * width_);
+  }
+
+  void add_stencil(const Reader& reader, const Stage& stage) {
+    const int radius = std::max(stage.radius_x, stage.radius_y);
+    const bool square = stage.radius_x > 0 && stage.radius_y > 0;
+    const double window = (2.0 * stage.radius_x + 1) * (2 * stage.radius_y + 1);
+    // Loads are shared only within unrolled code, and a search reads its window again in each round.
+    const double passes = stage.operations.loops ? stage.operations.reads / window : 1;
+    double trips = 1;
+    double columns = width_ + 2.0 * stage.radius_x;
+    double extra_rows = 2.0 * stage.radius_y;
+    if (square && radius > kernels::widest_unrolled_window) {
+      trips = 2 * radius + 1;
+      columns = width_;
+    } else if (!square && radius > kernels::longest_unrolled_radius) {
+      trips = window / kernels::unrolled_run;
+      (stage.radius_x > 0 ? columns : extra_rows) += kernels::unrolled_run - window;
+    }
+
+    Work row = reader.tile ? tile_row(stage.inputs.front(), columns)
+                           : fetch_row(reader.fetch, columns, stage.radius_x == 0);
+    if (reader.tile && square && trips > 1) row = row * width_;  // Columns of unknown alignment come singly.
+    if (!reader.tile) {
+      row += straight_code(0, stage.border == Border::clamp ? 1 : 5);
+      if (stage.border == Border::zero) row += straight_code(0, columns * stage.channels);
+      total_.fixed.waits += trips * passes;
+    }
+    add_rows(total_, in_loop(row * (trips * passes), trips * passes), extra_rows);
+    add_rows(total_, in_loop(math_of(stage) * width_, trips * passes));
+    if (square) total_.fixed.registers += pipeline_[stage.inputs.front()].channels * (width_ + 2.0 * radius);
+  }
+
+  void add_resampler(const Reader& reader, const Stage& stage) {
+    const ResampleTable& table = *stage.resampling;
+    const bool across = table.axis == Axis::across;
+    const double trips = std::ceil(table.taps / 6.0);
+    Work tap = reader.tile ? tile_row(stage.inputs.front(), width_) : fetch_row(reader.fetch, width_, !across);
+    if (across && reader.tile) tap = tap * width_;
+    if (across) tap.transactions *= std::clamp(table.step, 1.0 / width_, 8.0);
+    const Work entry = across ? straight_code(2, 1, 0, 2.0 * width_) * width_ : straight_code(3, 1, 0, 1);
+    (across ? total_.fixed : total_.per_row) += in_loop(entry * table.taps, trips);
+    add_rows(total_, in_loop(tap * table.taps, trips));
+    add_rows(total_, in_loop(math_of(stage) * width_, trips));
+    total_.fixed.waits += trips * (reader.tile ? 0.5 : 1.5);
+  }
+
+  const Pipeline& pipeline_;
+  int width_;
+  PatchWork total_;
+};
+
+}  // namespace
+
+Work& Work::operator+=(const Work& other) {
+  instructions += other.instructions;
+  half_rate += other.half_rate;
+  special += other.special;
+  transactions += other.transactions;
+  waits += other.waits;
+  code += other.code;
+  registers += other.registers;
+  return *this;
+}
+
+Work Work::operator*(double factor) const {
+  return {instructions * factor, half_rate * factor, special * factor,  transactions * factor,
+          waits * factor,        code * factor,      registers * factor};
+}
+
+Work PatchWork::of_height(int rows) const {
+  Work work = per_row * rows;
+  work += fixed;
+  return work;
+}
+
+PatchWork count_patch_work(const Pipeline& pipeline, const Dataflow& flow, int phase, int width) {
+  return Counter(pipeline, width).count(flow, phase);
+}
+
+}  // namespace fuselab

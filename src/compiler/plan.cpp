@@ -1,0 +1,171 @@
+#include "compiler/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <unordered_map>
+#include <utility>
+
+#include "compiler/kernel_arguments.hpp"
+
+namespace fuselab {
+namespace {
+
+// Grouping asks about many groups, and needs only their rough times.
+enum class Search { rough, thorough };
+
+struct Choices {
+  std::vector<int> widths, heights, threads, register_budgets;
+};
+
+const Choices& choices_for(Search search) {
+  static const Choices rough{{32, 64, 128}, {8, 32}, {256}, {64}};
+  static const Choices thorough{{16, 32, 64, 128, 256}, {2, 4, 8, 16, 24, 32, 48, 64}, {128, 256}, {40, 64, 96}};
+  return search == Search::rough ? rough : thorough;
+}
+
+int spills_of(const PlanOptions& options, uint64_t shape) {
+  if (options.experience == nullptr) return 0;
+  const auto found = options.experience->spills.find(shape);
+  return found == options.experience->spills.end() ? 0 : found->second;
+}
+
+// Calls `visit` with every schedule that fits the device. Returns why none might.
+std::string search_schedules(const Pipeline& pipeline, const Group& group, const DeviceProfile& device, Search search,
+                             int spills, const std::function<void(const Schedule&)>& visit) {
+  std::string obstacle = "The tiles and their aprons would not fit in shared memory.";
+  const Choices& choices = choices_for(search);
+  Schedule schedule;
+  std::optional<size_t> tiled_readers;
+  for (const Staging staging : {Staging::direct, Staging::direct_column, Staging::tiled}) {
+    const Dataflow flow = trace_dataflow(pipeline, group, staging);
+    if (!flow.obstacle.empty()) {
+      if (staging == Staging::direct) return flow.obstacle;
+      continue;
+    }
+    // Each staging only adds tiles to the one before; with none added it is the same.
+    size_t readers = 0;
+    for (const Phase& phase : flow.phases) {
+      readers += std::ranges::count_if(phase.readers, [](const Reader& reader) { return reader.tile.has_value(); });
+    }
+    if (std::exchange(tiled_readers, readers) == readers) continue;
+
+    Scheduler scheduler(pipeline, group, flow, device);
+    const int apron = round_up(scheduler.apron().width, 4);
+    const auto try_tile = [&](Size tile) {
+      for (const int threads : choices.threads) {
+        for (const int budget : choices.register_budgets) {
+          scheduler.lay_out({staging, tile, threads, budget >> spills}, schedule);
+          if (std::isfinite(schedule.us)) visit(schedule);
+        }
+      }
+    };
+    for (const int width : choices.widths) {
+      for (const int height : choices.heights) {
+        // Whole warps fit across either the tile, or the tile with its apron.
+        if (apron == 0 || search == Search::thorough || width < 2 * apron) try_tile({width, height});
+        if (apron > 0 && width >= 2 * apron) try_tile({width - apron, height});
+      }
+    }
+  }
+  return obstacle;
+}
+
+Kernel make_kernel(const Pipeline& pipeline, Group group, const DeviceProfile& device, const Tiling& tiling) {
+  Kernel kernel{std::move(group), {}, {}};
+  kernel.flow = trace_dataflow(pipeline, kernel.group, tiling.staging);
+  kernel.schedule.us = std::numeric_limits<double>::infinity();
+  if (kernel.flow.obstacle.empty()) Scheduler(pipeline, kernel.group, kernel.flow, device).lay_out(tiling, kernel.schedule);
+  return kernel;
+}
+
+std::string drawback_of(const Schedule& schedule, const DeviceProfile& device) {
+  int64_t largest = 0;
+  for (const PhaseSchedule& phase : schedule.phases) {
+    largest = std::max(largest, Size{phase.region.width(), phase.region.height()}.area());
+  }
+  const int64_t extra_percent = 100 * largest / schedule.block.area() - 100;
+  if (extra_percent >= 25) return "aprons would add " + std::to_string(extra_percent) + "% to the pixels of a tile";
+  const int threads = resident_blocks(schedule.demand, device) * schedule.demand.threads;
+  return "its tiles and registers would leave room for " + std::to_string(threads) + " of a multiprocessor's " +
+         std::to_string(device.threads_per_multiprocessor) + " threads";
+}
+
+Estimate estimate_group(const Pipeline& pipeline, const Group& group, const DeviceProfile& device, int spills) {
+  if (spills > spills_before_cut && group.stages.size() > 1) return {0, "One kernel would run out of registers.", ""};
+  if (argument_bytes(pipeline, group, false) > most_argument_bytes) {
+    return {0, "The weights would not fit in one kernel's arguments.", ""};
+  }
+  Schedule best;
+  best.us = std::numeric_limits<double>::infinity();
+  std::string obstacle = search_schedules(pipeline, group, device, Search::rough, spills, [&](const Schedule& other) {
+    if (other.us < best.us) best = other;
+  });
+  if (!std::isfinite(best.us)) return {0, std::move(obstacle), ""};
+  return {best.us, "", drawback_of(best, device)};
+}
+
+Tiling choose_tiling(const Pipeline& pipeline, const Group& group, const DeviceProfile& device, int spills,
+                     uint32_t variation) {
+  std::mt19937 random(variation);
+  Tiling chosen;
+  double least = std::numeric_limits<double>::infinity();
+  search_schedules(pipeline, group, device, Search::thorough, spills, [&](const Schedule& schedule) {
+    const double score = variation != 0 ? static_cast<double>(random()) : schedule.us;
+    if (score < least) {
+      least = score;
+      chosen = schedule.tiling;
+    }
+  });
+  return chosen;
+}
+
+}  // namespace
+
+Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const PlanOptions& options) {
+  std::vector<Group> groups = form_groups(pipeline, options.grouping, [&](const Group& group) {
+    return estimate_group(pipeline, group, device, spills_of(options, shape_of(pipeline, group)));
+  });
+
+  Plan plan;
+  std::unordered_map<uint64_t, Tiling> tilings;
+  for (Group& group : groups) {
+    const uint64_t shape = shape_of(pipeline, group);
+    const int spills = spills_of(options, shape);
+    if (options.experience != nullptr && options.experience->fastest.contains(shape) && options.variation == 0 && spills == 0) {
+      Kernel tuned = make_kernel(pipeline, group, device, options.experience->fastest.at(shape));
+      if (std::isfinite(tuned.schedule.us)) {
+        plan.push_back(std::move(tuned));
+        continue;
+      }
+    }
+    const auto [entry, is_new] = tilings.try_emplace(shape);
+    if (is_new) {
+      const uint32_t seed = options.variation == 0 ? 0 : (options.variation + static_cast<uint32_t>(shape)) | 1;
+      entry->second = choose_tiling(pipeline, group, device, spills, seed);
+    }
+    plan.push_back(make_kernel(pipeline, std::move(group), device, entry->second));
+  }
+  return plan;
+}
+
+std::vector<Kernel> rival_kernels(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
+                                  int count) {
+  std::vector<Schedule> schedules;
+  search_schedules(pipeline, group, device, Search::thorough, 0, [&](const Schedule& s) { schedules.push_back(s); });
+  std::ranges::stable_sort(schedules, {}, &Schedule::us);
+
+  std::vector<Kernel> kernels;
+  for (const Schedule& schedule : schedules) {
+    if (std::ssize(kernels) == count) break;
+    const bool repeats = std::ranges::any_of(kernels, [&](const Kernel& other) {
+      return other.schedule.phases == schedule.phases && other.schedule.tiling.threads == schedule.tiling.threads &&
+             other.schedule.tiling.staging == schedule.tiling.staging;
+    });
+    if (!repeats) kernels.push_back(make_kernel(pipeline, group, device, schedule.tiling));
+  }
+  return kernels;
+}
+
+}  // namespace fuselab

@@ -1,0 +1,11 @@
+if(NOT CUDAToolkit_FOUND)
+  fuselab_layer(cuda SOURCES without_cuda.cpp PUBLIC fuselab_backend)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/without_cuda\\.cpp$")
+fuselab_layer(cuda SOURCES ${sources} PUBLIC fuselab_backend PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(fuselab_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+set_source_files_properties(nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS FUSELAB_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+fuselab_embed(fuselab_cuda kernel_sources ${PROJECT_SOURCE_DIR}/kernels *.hpp *.cu)

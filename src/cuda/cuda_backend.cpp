@@ -1,0 +1,180 @@
+#include "cuda/cuda_backend.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/generic_plan.hpp"
+#include "core/error.hpp"
+#include "cuda/execution.hpp"
+#include "cuda/programs.hpp"
+#include "cuda/requirements.hpp"
+#include "cuda/stopwatch.hpp"
+#include "cuda/tuner.hpp"
+
+namespace fuselab {
+namespace {
+
+// Cutting a fused kernel to keep its first part costs a compile and some traffic. Below this saving a drag
+// would not feel the difference.
+constexpr double worthwhile_saving_us = 500;
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend() : programs_(gpu_profile()) {}
+
+  [[nodiscard]] std::string name() const override { return "cuda"; }
+  [[nodiscard]] std::string device() const override { return gpu_profile().name; }
+  [[nodiscard]] Counters counters() const override { return {programs_.compiles(), gpu_.launches, gpu_.downloads}; }
+
+  bool prepare(const Job& job, Mode mode) override { return programs_.if_compiled(job, mode) != nullptr; }
+
+  RunResult run(const Job& job, Mode mode, std::stop_token stop) override {
+    gpu_.tidy();
+    const Pipeline& pipeline = *job.pipeline;
+    const auto program = programs_.compiled(job, mode, stop);
+    Execution execution(gpu_, pipeline, job.inputs, *program, {}, stop);
+    execution.poison_outputs();
+    RunResult result{std::vector<Image>(pipeline.outputs.size()), execution.run(stop)};
+    for (StageId id = 0; id < pipeline.size(); ++id) {
+      if (pipeline[id].kind != StageKind::store) continue;
+      result.outputs[pipeline[id].image] = gpu_.download(execution.result(id), buffer_layout(pipeline, id), image_of(pipeline, id));
+    }
+    return result;
+  }
+
+  RunReport draw(const Job& job, Mode mode, Canvas canvas, const std::optional<std::string>& dragged,
+                 std::stop_token stop) override {
+    gpu_.tidy();
+    if (const uint64_t stale = std::exchange(drawn_shape_, job.pipeline->shape); stale != drawn_shape_) {
+      programs_.forget(stale, true);
+    }
+    if (!dragged || job.inputs != kept_inputs_) kept_ = {};
+    kept_inputs_ = dragged ? job.inputs : std::vector<SharedImage>{};
+
+    if (const auto program = program_to_draw(job, mode, dragged)) {
+      return draw_with(*program, *job.pipeline, job.inputs, mode, canvas, dragged, stop);
+    }
+    const Pipeline unpacked = with_unpacked_inputs(*job.pipeline);
+    return draw_with(programs_.generic(unpacked, CompileQueue::Turn::next), unpacked, job.inputs, mode, canvas, dragged, stop);
+  }
+
+  Difference compare_modes(const Job& job, std::stop_token stop) override {
+    gpu_.tidy();
+    if (!difference_kernel_) {
+      difference_kernel_ = programs_.queue().request(std::string(kernel_source("lib/gpu/difference.cu")), CompileQueue::Turn::next);
+    }
+    prepare(job, Mode::staged);
+    const DeviceBuffer fused = floats_of(job, Mode::fused, stop);
+    const DeviceBuffer staged = floats_of(job, Mode::staged, stop);
+
+    kernels::DifferenceTotals totals{};
+    const DeviceBuffer totals_buffer = gpu_.allocate(sizeof totals);
+    const ImageInfo& image = job.pipeline->outputs.front().info;
+    const BufferLayout layout = buffer_layout(*job.pipeline, job.pipeline->size() - 1);
+    kernels::DifferenceArguments arguments{layout.at(address_of(fused)),
+                                           layout.at(address_of(staged)),
+                                           static_cast<kernels::DifferenceTotals*>(address_of(totals_buffer)),
+                                           {image.size.width, image.size.height},
+                                           image.samples()};
+    constexpr int threads = 256;
+    constexpr int rows_at_once = 128;
+    CUDA_CALL(cuMemsetD8Async, totals_buffer->get(), 0, sizeof totals, gpu_.stream());
+    gpu_.launch(gpu_.function(difference_kernel_, 0, stop), {divide_up(image.size.width, threads), rows_at_once}, threads, 0, &arguments);
+    CUDA_CALL(cuMemcpyDtoHAsync, &totals, totals_buffer->get(), sizeof totals, gpu_.stream());
+    gpu_.wait();
+    return {static_cast<int64_t>(totals.differing_pixels), totals.largest};
+  }
+
+  RunReport measure(const Job& job, Mode mode, Effort effort, std::stop_token stop) override {
+    gpu_.tidy();
+    return time_program(gpu_, job, *programs_.compiled(job, mode, stop), effort, stop);
+  }
+
+  bool tune(const Job& job, Mode mode, std::stop_token stop) override {
+    if (job.pipeline->for_screen) compile_generic_kernels(job.pipeline->inputs.front().info, stop);
+    if (programs_.log().eagerness(plan_key(*job.pipeline, mode))) return false;
+
+    gpu_.tidy();
+    const auto before = programs_.compiled(job, mode, stop);
+    tune_plan(gpu_, programs_, job, mode, stop);
+    programs_.forget(job.pipeline->shape, false);
+    return programs_.compiled(job, mode, stop)->binaries != before->binaries;
+  }
+
+ private:
+  // None while it is compiling.
+  std::shared_ptr<Program> program_to_draw(const Job& job, Mode mode, const std::optional<std::string>& dragged) {
+    const double whole_us = programs_.planned(job, mode)->predicted_us();
+    std::shared_ptr<Program> split;
+    if (dragged && mode == Mode::fused && whole_us > worthwhile_saving_us) {
+      const std::vector<bool> changing = affected_by(*job.pipeline, *dragged);
+      double changing_us = 0;
+      for (const Kernel& kernel : programs_.planned(job, mode, changing)->plan) {
+        if (changing[kernel.group.stages.front()]) changing_us += kernel.schedule.us;
+      }
+      if (changing_us > 0 && whole_us - changing_us > worthwhile_saving_us) split = programs_.if_compiled(job, mode, changing);
+    }
+    return split ? split : programs_.if_compiled(job, mode);
+  }
+
+  RunReport draw_with(const Program& program, const Pipeline& pipeline, const std::vector<SharedImage>& inputs, Mode mode,
+                      Canvas canvas, const std::optional<std::string>& dragged, const std::stop_token& stop) {
+    const OffscreenSurface* offscreen = canvas.surface != 0 ? nullptr : &gpu_.offscreen_surface(pipeline.outputs.front().info.size);
+    KeptResults& kept = kept_.at(static_cast<size_t>(mode));
+    const ExecutionOptions options{.surface = offscreen != nullptr ? offscreen->surface.get() : canvas.surface,
+                                   .changing = dragged ? affected_by(pipeline, *dragged) : std::vector<bool>{},
+                                   .reusable = &kept};
+    Execution execution(gpu_, pipeline, inputs, program, options, stop);
+    RunReport report = execution.run(stop);
+    kept = execution.kept();
+    if (offscreen != nullptr) gpu_.download(*offscreen, canvas.pixels);
+    return report;
+  }
+
+  DeviceBuffer floats_of(const Job& job, Mode mode, const std::stop_token& stop) {
+    const auto program = programs_.compiled(job, mode, stop);
+    Execution execution(gpu_, *job.pipeline, job.inputs, *program, {}, stop);
+    execution.poison_outputs();
+    execution.launch(stop);
+    gpu_.wait();
+    return execution.result(job.pipeline->size() - 1);
+  }
+
+  // Idle time is the time to get ready for whatever node the user adds next.
+  void compile_generic_kernels(const ImageInfo& input, const std::stop_token& stop) {
+    const std::pair format{input.layout, input.depth};
+    if (std::ranges::count(generic_formats_, format) > 0) return;
+    std::vector<Program> programs;
+    for (const Pipeline& pipeline : generic_repertoire(input)) {
+      programs.push_back(programs_.generic(pipeline, CompileQueue::Turn::last));
+      throw_if_cancelled(stop);
+    }
+    for (const Program& program : programs) program.wait(stop);
+    generic_formats_.push_back(format);
+  }
+
+  Gpu gpu_;
+  Programs programs_;
+  std::shared_ptr<Compilation> difference_kernel_;
+  std::vector<std::pair<Layout, Depth>> generic_formats_;
+  uint64_t drawn_shape_ = 0;
+  std::array<KeptResults, 2> kept_;  // By mode.
+  std::vector<SharedImage> kept_inputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend() {
+  check_requirements();
+  return std::make_unique<CudaBackend>();
+}
+
+DeviceProfile profile_for_planning() {
+  try {
+    return gpu_profile();
+  } catch (const Error&) {
+    return h100_profile();
+  }
+}
+
+}  // namespace fuselab

@@ -1,0 +1,158 @@
+#include "cuda/execution.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+
+namespace fuselab {
+namespace {
+
+// Longer launches are split, so that they can be cancelled and the display's watchdog leaves them alone.
+constexpr double longest_launch_us = 10000;
+constexpr int most_block_rows = 65535;
+
+}  // namespace
+
+Execution::Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<SharedImage>& inputs, const Program& program,
+                     const ExecutionOptions& options, const std::stop_token& stop)
+    : gpu_(gpu),
+      pipeline_(pipeline),
+      plan_(program.plan),
+      slow_(program.predicted_us() > longest_launch_us),
+      buffers_(pipeline.size()),
+      steps_(plan_.size()) {
+  std::map<int, DeviceBuffer> images;
+  for (StageId id = 0; id < pipeline.size(); ++id) {
+    if (pipeline[id].kind != StageKind::load) continue;
+    DeviceBuffer& image = images[pipeline[id].image];
+    if (!image) {
+      const BufferLayout layout = buffer_layout(pipeline, id);
+      const DeviceBuffer uploaded = gpu.input(inputs.at(pipeline[id].image), layout);
+      image = options.private_inputs ? gpu.allocate(layout.bytes) : uploaded;
+      if (image != uploaded) CUDA_CALL(cuMemcpyDtoDAsync, image->get(), uploaded->get(), layout.bytes, gpu.stream());
+    }
+    buffers_[id] = image;
+  }
+
+  const std::vector<bool> runs = choose_kernels(options);
+  assign_buffers(runs, options);
+  for (size_t k = 0; k < plan_.size(); ++k) {
+    if (!runs[k]) continue;
+    steps_[k] = {gpu.function(program.binaries[k], plan_[k].schedule.demand.shared_bytes, stop),
+                 make_bands(plan_[k], options.surface)};
+  }
+}
+
+// Goes back from the outputs as far as the results that are already there.
+std::vector<bool> Execution::choose_kernels(const ExecutionOptions& options) {
+  std::vector<bool> runs(plan_.size());
+  std::vector<bool> missing(pipeline_.size());
+  const auto is_changing = [&](StageId id) -> bool { return !options.changing.empty() && options.changing[id]; };
+  for (size_t k = plan_.size(); k-- > 0;) {
+    const Group& group = plan_[k].group;
+    runs[k] = std::ranges::any_of(group.writes, [&](StageId id) { return missing[id] || pipeline_[id].kind == StageKind::store; });
+    if (!runs[k]) continue;
+    for (const StageId id : group.reads) {
+      if (pipeline_[id].kind == StageKind::load) continue;
+      const uint64_t content = pipeline_[id].content;
+      if (options.reusable != nullptr && options.reusable->contains(content)) {
+        kept_[content] = buffers_[id] = options.reusable->at(content);
+      } else {
+        missing[id] = true;
+        if (!is_changing(id) && std::ranges::any_of(group.stages, is_changing)) kept_[content] = nullptr;
+      }
+    }
+  }
+  return runs;
+}
+
+void Execution::assign_buffers(const std::vector<bool>& runs, const ExecutionOptions& options) {
+  std::vector<size_t> last_reader(pipeline_.size());
+  for (size_t k = 0; k < plan_.size(); ++k) {
+    for (const StageId id : plan_[k].group.reads) last_reader[id] = runs[k] ? k : last_reader[id];
+  }
+  std::multimap<int64_t, DeviceBuffer> spare;
+  for (size_t k = 0; k < plan_.size(); ++k) {
+    if (!runs[k]) continue;
+    for (const StageId id : plan_[k].group.writes) {
+      const bool is_store = pipeline_[id].kind == StageKind::store;
+      if (buffers_[id] || (is_store && options.surface != 0)) continue;
+      const int64_t bytes = buffer_layout(pipeline_, id).bytes;
+      auto reused = is_store ? decltype(spare)::node_type() : spare.extract(bytes);
+      buffers_[id] = reused ? reused.mapped() : gpu_.allocate(bytes);
+      if (kept_.contains(pipeline_[id].content)) kept_[pipeline_[id].content] = buffers_[id];
+    }
+    for (const StageId id : plan_[k].group.reads) {
+      if (last_reader[id] != k || pipeline_[id].kind == StageKind::load || kept_.contains(pipeline_[id].content)) continue;
+      spare.emplace(buffer_layout(pipeline_, id).bytes, buffers_[id]);
+    }
+  }
+}
+
+std::vector<Execution::Band> Execution::make_bands(const Kernel& kernel, uint64_t surface) {
+  const Bindings bindings{[&](StageId id) { return address_of(buffers_[id]); },
+                          [&](const ResampleTable& table) { return address_of(tables_.emplace_back(gpu_.table(table))); },
+                          surface};
+  const Size size = pipeline_[kernel.group.writes.front()].size;
+  const Size block = kernel.schedule.block;
+  const int block_rows = divide_up(size.height, block.height);
+  const double share = std::min(1.0, longest_launch_us / std::max(kernel.schedule.us, 1.0));
+  const int rows_a_band = std::clamp(static_cast<int>(block_rows * share), 1, most_block_rows);
+
+  std::vector<Band> bands;
+  for (int row = 0; row < block_rows; row += rows_a_band) {
+    bands.push_back({{divide_up(size.width, block.width), std::min(rows_a_band, block_rows - row)},
+                     pack_arguments(pipeline_, kernel, bindings, {0, row * block.height})});
+  }
+  return bands;
+}
+
+void Execution::launch(size_t kernel, const std::stop_token& stop) {
+  const Schedule& schedule = plan_[kernel].schedule;
+  for (Band& band : steps_[kernel].bands) {
+    gpu_.launch(steps_[kernel].function, band.blocks, schedule.tiling.threads, schedule.demand.shared_bytes,
+                band.arguments.data());
+    if (!slow_) continue;
+    gpu_.wait();
+    throw_if_cancelled(stop);
+  }
+}
+
+void Execution::launch(const std::stop_token& stop) {
+  for (size_t k = 0; k < steps_.size(); ++k) launch(k, stop);
+}
+
+RunReport Execution::describe() const {
+  RunReport report;
+  for (size_t k = 0; k < plan_.size(); ++k) {
+    report.kernels.push_back(describe_kernel(pipeline_, plan_[k].group));
+    report.kernels.back().reused = steps_[k].function == nullptr;
+  }
+  report.generic = plan_.front().generic;
+  return report;
+}
+
+RunReport Execution::run(const std::stop_token& stop) {
+  gpu_.record(0);
+  for (size_t k = 0; k < steps_.size(); ++k) {
+    launch(k, stop);
+    gpu_.record(k + 1);
+  }
+  RunReport report = describe();
+  gpu_.wait();
+  for (size_t k = 0; k < steps_.size(); ++k) {
+    if (!report.kernels[k].reused) report.kernels[k].us = gpu_.us_between(k, k + 1);
+    report.us += report.kernels[k].us;
+  }
+  return report;
+}
+
+void Execution::poison_outputs() {
+  for (StageId id = 0; id < pipeline_.size(); ++id) {
+    if (pipeline_[id].kind != StageKind::store || !buffers_[id]) continue;
+    CUDA_CALL(cuMemsetD8Async, buffers_[id]->get(), 0xff, buffer_layout(pipeline_, id).bytes, gpu_.stream());
+  }
+}
+
+}  // namespace fuselab

@@ -1,0 +1,153 @@
+#include "cuda/gpu.hpp"
+
+#include <algorithm>
+
+#include "compiler/emit.hpp"
+
+namespace fuselab {
+namespace {
+
+// One end of a copy is packed rows on the host.
+CUDA_MEMCPY2D rows_copy(size_t row_bytes, int height) {
+  CUDA_MEMCPY2D copy{};
+  copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_HOST;
+  copy.srcPitch = copy.dstPitch = copy.WidthInBytes = row_bytes;
+  copy.Height = height;
+  return copy;
+}
+
+}  // namespace
+
+Gpu::Gpu() {
+  use_gpu();
+  stream_ = make_stream();
+}
+
+DeviceBuffer Gpu::allocate(int64_t bytes) {
+  for (auto [entry, end] = pool_.equal_range(bytes); entry != end; ++entry) {
+    if (entry->second.buffer.use_count() > 1) continue;
+    entry->second.last_job = job_;
+    return entry->second.buffer;
+  }
+  auto buffer = std::make_shared<DeviceMemory>();
+  if (driver().cuMemAlloc(buffer->out(), bytes) != CUDA_SUCCESS) {
+    release_unused_since(job_);
+    CUDA_CALL(cuMemAlloc, buffer->out(), bytes);
+  }
+  pool_.emplace(bytes, Pooled{buffer, job_});
+  return buffer;
+}
+
+void Gpu::release_unused_since(int64_t job) {
+  std::erase_if(inputs_, [&](const Uploaded& input) { return input.image.expired() || input.copy.last_job < job; });
+  std::erase_if(tables_, [&](const auto& entry) { return entry.second.last_job < job; });
+  std::erase_if(pool_, [&](const auto& entry) { return entry.second.buffer.use_count() == 1 && entry.second.last_job < job; });
+}
+
+void Gpu::tidy() {
+  // Enough for the window's round of two draws, a verdict and two timings.
+  constexpr int jobs_to_remember = 8;
+  use_gpu();
+  release_unused_since(++job_ - jobs_to_remember);
+  std::erase_if(modules_, [](const auto& entry) { return entry.second.compilation.expired(); });
+}
+
+DeviceBuffer Gpu::input(const SharedImage& image, const BufferLayout& layout) {
+  for (Uploaded& input : inputs_) {
+    if (input.image.lock() != image) continue;
+    input.copy.last_job = job_;
+    return input.copy.buffer;
+  }
+  DeviceBuffer buffer = allocate(layout.bytes);
+  CUDA_MEMCPY2D copy = rows_copy(image->info().row_bytes(), image->size().height);
+  copy.srcHost = image->data();
+  copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+  copy.dstDevice = buffer->get();
+  copy.dstPitch = layout.row_bytes;
+  CUDA_CALL(cuMemcpy2DAsync, &copy, stream());
+  wait();
+  inputs_.push_back({image, {buffer, job_}});
+  return buffer;
+}
+
+DeviceBuffer Gpu::table(const ResampleTable& table) {
+  if (!tables_.contains(table.hash)) {
+    const std::vector<std::byte> bytes = device_table_bytes(table);
+    DeviceBuffer buffer = allocate(std::ssize(bytes));
+    CUDA_CALL(cuMemcpyHtoDAsync, buffer->get(), bytes.data(), bytes.size(), stream());
+    wait();
+    tables_[table.hash].buffer = std::move(buffer);
+  }
+  Pooled& entry = tables_[table.hash];
+  entry.last_job = job_;
+  return entry.buffer;
+}
+
+Image Gpu::download(const DeviceBuffer& buffer, const BufferLayout& layout, const ImageInfo& info) {
+  Image image(info);
+  CUDA_MEMCPY2D copy = rows_copy(info.row_bytes(), info.size.height);
+  copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+  copy.srcDevice = buffer->get();
+  copy.srcPitch = layout.row_bytes;
+  copy.dstHost = image.data();
+  CUDA_CALL(cuMemcpy2DAsync, &copy, stream());
+  wait();
+  ++downloads;
+  return image;
+}
+
+void Gpu::download(const OffscreenSurface& from, uint8_t* pixels) {
+  CUDA_MEMCPY2D copy = rows_copy(size_t{4} * from.size.width, from.size.height);
+  copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
+  copy.srcArray = from.array.get();
+  copy.dstHost = pixels;
+  CUDA_CALL(cuMemcpy2DAsync, &copy, stream());
+  wait();
+  ++downloads;
+}
+
+const OffscreenSurface& Gpu::offscreen_surface(Size size) {
+  if (offscreen_.size == size) return offscreen_;
+  wait();
+  offscreen_ = {};
+  CUDA_ARRAY3D_DESCRIPTOR description{};
+  description.Width = size.width;
+  description.Height = size.height;
+  description.Format = CU_AD_FORMAT_UNSIGNED_INT8;
+  description.NumChannels = 4;
+  description.Flags = CUDA_ARRAY3D_SURFACE_LDST;
+  CUDA_CALL(cuArray3DCreate, offscreen_.array.out(), &description);
+  offscreen_.surface = make_surface(offscreen_.array.get());
+  offscreen_.size = size;
+  return offscreen_;
+}
+
+CUfunction Gpu::function(const std::shared_ptr<Compilation>& compilation, int shared_bytes, const std::stop_token& stop) {
+  const auto known = modules_.find(compilation.get());
+  if (known != modules_.end() && !known->second.compilation.expired()) return known->second.function;
+
+  Loaded loaded{compilation, {}};
+  CUDA_CALL(cuModuleLoadData, loaded.module.out(), compilation->binary(stop).image.data());
+  CUDA_CALL(cuModuleGetFunction, &loaded.function, loaded.module.get(), kernel_name);
+  CUDA_CALL(cuFuncSetAttribute, loaded.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
+  return (modules_[compilation.get()] = std::move(loaded)).function;
+}
+
+void Gpu::launch(CUfunction function, Size blocks, int threads, int shared_bytes, void* arguments) {
+  CUDA_CALL(cuLaunchKernel, function, blocks.width, blocks.height, 1, threads, 1, 1, shared_bytes, stream(), &arguments,
+            nullptr);
+  ++launches;
+}
+
+void Gpu::record(size_t event) {
+  while (events_.size() <= event) CUDA_CALL(cuEventCreate, events_.emplace_back().out(), CU_EVENT_DEFAULT);
+  CUDA_CALL(cuEventRecord, events_[event].get(), stream());
+}
+
+double Gpu::us_between(size_t first, size_t second) const {
+  float ms = 0;
+  CUDA_CALL(cuEventElapsedTime, &ms, events_[first].get(), events_[second].get());
+  return 1e3 * ms;
+}
+
+}  // namespace fuselab

@@ -1,0 +1,85 @@
+// The back end's hold on the GPU: one stream, a pool of buffers, and what is uploaded and loaded already.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "compiler/kernel_arguments.hpp"
+#include "cuda/compile_queue.hpp"
+#include "cuda/handles.hpp"
+
+namespace fuselab {
+
+// It returns to the pool with its last owner. All work is on one stream, so it may be taken again at once.
+using DeviceBuffer = std::shared_ptr<DeviceMemory>;
+
+inline void* address_of(const DeviceBuffer& buffer) {
+  return reinterpret_cast<void*>(buffer->get());  // NOLINT(performance-no-int-to-ptr): the driver's own type.
+}
+
+// An RGBA8 surface like the display's, for the copy path and for timing.
+struct OffscreenSurface {
+  Size size;
+  Array array;
+  Surface surface;
+};
+
+class Gpu {
+ public:
+  Gpu();
+
+  [[nodiscard]] CUstream stream() const { return stream_.get(); }
+  void wait() const { CUDA_CALL(cuStreamSynchronize, stream()); }
+
+  DeviceBuffer allocate(int64_t bytes);
+  // Frees what recent jobs have not used. Call it between jobs.
+  void tidy();
+
+  // These upload at first use.
+  DeviceBuffer input(const SharedImage& image, const BufferLayout& layout);
+  DeviceBuffer table(const ResampleTable& table);
+
+  Image download(const DeviceBuffer& buffer, const BufferLayout& layout, const ImageInfo& info);
+  void download(const OffscreenSurface& from, uint8_t* pixels);
+  const OffscreenSurface& offscreen_surface(Size size);
+
+  // Waits for the compile, and loads the result at first use.
+  CUfunction function(const std::shared_ptr<Compilation>& compilation, int shared_bytes, const std::stop_token& stop);
+  void launch(CUfunction function, Size blocks, int threads, int shared_bytes, void* arguments);
+
+  // Events are numbered, and made as needed.
+  void record(size_t event);
+  [[nodiscard]] double us_between(size_t first, size_t second) const;
+
+  int64_t launches = 0, downloads = 0;
+
+ private:
+  struct Pooled {
+    DeviceBuffer buffer;
+    int64_t last_job = 0;
+  };
+  struct Uploaded {
+    std::weak_ptr<const Image> image;
+    Pooled copy;
+  };
+  struct Loaded {
+    std::weak_ptr<Compilation> compilation;
+    Module module;
+    CUfunction function = nullptr;
+  };
+
+  void release_unused_since(int64_t job);
+
+  Stream stream_;
+  int64_t job_ = 0;
+  std::multimap<int64_t, Pooled> pool_;  // By size. A buffer is free when nobody else owns it.
+  std::vector<Uploaded> inputs_;
+  std::unordered_map<uint64_t, Pooled> tables_;
+  std::unordered_map<const Compilation*, Loaded> modules_;
+  std::vector<Event> events_;
+  OffscreenSurface offscreen_;
+};
+
+}  // namespace fuselab

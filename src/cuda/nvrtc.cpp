@@ -1,0 +1,161 @@
+#include "cuda/nvrtc.hpp"
+
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+#include <vector>
+
+#include "core/embedded.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/hash.hpp"
+#include "cuda/shared_library.hpp"
+
+// clang-format off
+#define FOR_EACH_NVRTC_FUNCTION(X) \
+  X(nvrtcVersion) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) \
+  X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
+  X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) \
+  X(nvrtcGetPTXSize) X(nvrtcGetPTX)
+// clang-format on
+
+namespace fuselab {
+
+std::span<const EmbeddedFile> kernel_sources();
+
+namespace {
+
+struct Nvrtc {
+#define DECLARE(function) decltype(&::function) function = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  FOR_EACH_NVRTC_FUNCTION(DECLARE)
+#undef DECLARE
+  nvrtcResult (*set_flow_callback)(nvrtcProgram, int (*)(void*, void*), void*) = nullptr;
+  int version = 0;
+  std::vector<int> architectures;  // In rising order.
+};
+
+Nvrtc load_nvrtc() {
+  const std::string packaged = (program_folder() / "../lib/").string();
+  const SharedLibrary library{packaged + "libnvrtc.so.13", packaged + "libnvrtc.so.12",
+                              FUSELAB_TOOLKIT_LIBRARIES "/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
+                              "/usr/local/cuda/lib64/libnvrtc.so"};
+  Nvrtc api;
+#define FIND(function) &&library.find(#function, api.function)
+  if (!(library.is_open() FOR_EACH_NVRTC_FUNCTION(FIND))) {
+    throw Error("NVRTC, which compiles the kernels, was not found (libnvrtc.so.13 or 12); install the CUDA Toolkit");
+  }
+#undef FIND
+  library.find("nvrtcSetFlowCallback", api.set_flow_callback);
+
+  int major = 0;
+  int minor = 0;
+  int count = 0;
+  api.nvrtcVersion(&major, &minor);
+  api.version = 1000 * major + 10 * minor;
+  api.nvrtcGetNumSupportedArchs(&count);
+  api.architectures.resize(count);
+  api.nvrtcGetSupportedArchs(api.architectures.data());
+  return api;
+}
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc api = load_nvrtc();
+  return api;
+}
+
+bool makes_cubin(int architecture) { return std::ranges::binary_search(nvrtc().architectures, architecture); }
+
+std::vector<std::string> options_for(int architecture) {
+  check_architecture(architecture);
+  const int known = *std::prev(std::ranges::upper_bound(nvrtc().architectures, architecture));
+  // With no contraction, a multiply and an add round alike in one kernel and in two.
+  std::vector<std::string> options{"-std=c++20", "-default-device", "--fmad=false", "--ptxas-options=-v",
+                                   (makes_cubin(architecture) ? "-arch=sm_" : "-arch=compute_") + std::to_string(known)};
+  // Its own cache would start the driver, and would hide the report of registers.
+  if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
+  return options;
+}
+
+// The 48 of "Used 48 registers".
+int number_before(std::string_view log, std::string_view words) {
+  const size_t end = log.find(words);
+  if (end == std::string_view::npos) return 0;
+  const size_t start = log.find_last_not_of("0123456789", end - 1) + 1;
+  int number = 0;
+  std::from_chars(log.data() + start, log.data() + end, number);
+  return number;
+}
+
+std::string fetch(nvrtcProgram program, auto get_size, auto get) {
+  size_t size = 0;
+  get_size(program, &size);
+  std::string bytes(size, '\0');
+  get(program, bytes.data());
+  return bytes;
+}
+
+}  // namespace
+
+int nvrtc_version() { return nvrtc().version; }
+
+void check_architecture(int architecture) {
+  constexpr int oldest_with_grid_constant = 70;
+  const int oldest = std::max(oldest_with_grid_constant, nvrtc().architectures.front());
+  if (architecture >= oldest) return;
+  const auto dotted = [](int number) { return std::to_string(number / 10) + "." + std::to_string(number % 10); };
+  throw Error("this card's compute capability is " + dotted(architecture) + ", and " + dotted(oldest) + " is needed; " +
+              (architecture >= oldest_with_grid_constant ? "install CUDA Toolkit 12" : "use the CPU back end"));
+}
+
+uint64_t toolchain_hash(int architecture) {
+  Hasher hasher;
+  hasher.add(nvrtc().version);
+  for (const std::string& option : options_for(architecture)) hasher.add(option);
+  for (const EmbeddedFile& file : kernel_sources()) hasher.add(file.text);
+  return hasher.value();
+}
+
+Binary compile_kernel(const std::string& source, int architecture, const std::function<bool()>& is_unwanted) {
+  const Nvrtc& api = nvrtc();
+  std::vector<const char*> header_texts;
+  std::vector<const char*> header_paths;
+  for (const EmbeddedFile& file : kernel_sources()) {
+    header_texts.push_back(file.text.data());
+    header_paths.push_back(file.path);
+  }
+  nvrtcProgram program = nullptr;
+  api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(header_texts.size()),
+                         header_texts.data(), header_paths.data());
+  const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program, api.nvrtcDestroyProgram);
+
+  // Once the callback has said stop, NVRTC wants it to keep saying so.
+  bool stopped = false;
+  std::function<bool()> should_stop = [&] { return stopped = stopped || is_unwanted(); };
+  if (is_unwanted && api.set_flow_callback != nullptr) {
+    const auto ask = [](void* question, void*) { return (*static_cast<std::function<bool()>*>(question))() ? 1 : 0; };
+    api.set_flow_callback(program, ask, &should_stop);
+  }
+
+  const std::vector<std::string> options = options_for(architecture);
+  std::vector<const char*> option_texts;
+  option_texts.reserve(options.size());
+  for (const std::string& option : options) option_texts.push_back(option.c_str());
+  const nvrtcResult result = api.nvrtcCompileProgram(program, static_cast<int>(options.size()), option_texts.data());
+  if (stopped) throw Cancelled();
+
+  const std::string log = fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
+  if (result != NVRTC_SUCCESS) {
+    throw Error(std::string("a kernel did not compile (") + api.nvrtcGetErrorString(result) + "):\n" + log.c_str());
+  }
+  return {makes_cubin(architecture) ? fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)
+                                    : fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX),
+          number_before(log, " registers"), number_before(log, " bytes stack frame")};
+}
+
+std::string_view kernel_source(std::string_view path) {
+  return std::ranges::find(kernel_sources(), path, &EmbeddedFile::path)->text;
+}
+
+}  // namespace fuselab

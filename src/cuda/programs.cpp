@@ -1,0 +1,85 @@
+#include "cuda/programs.hpp"
+
+#include <algorithm>
+
+#include "compiler/generic_plan.hpp"
+#include "core/files.hpp"
+#include "core/hash.hpp"
+
+namespace fuselab {
+namespace {
+
+constexpr size_t most_programs = 1024;
+
+// Timings hold for one card and one version of the kernels.
+std::filesystem::path log_path(const DeviceProfile& device) {
+  const uint64_t key = hash_of(device.name, toolchain_hash(device.architecture), FUSELAB_VERSION);
+  return cache_folder() / ("tuning-" + std::to_string(key) + ".txt");
+}
+
+}  // namespace
+
+Programs::Programs(const DeviceProfile& device) : device_(device), queue_(device.architecture), log_(log_path(device)) {}
+
+std::shared_ptr<Program> Programs::planned(const Job& job, Mode mode, const std::vector<bool>& changing) {
+  const Pipeline& pipeline = *job.pipeline;
+  const uint64_t key = hash_of(plan_key(pipeline, mode), job.variation, std::hash<std::vector<bool>>()(changing));
+  if (!entries_.contains(key)) {
+    if (entries_.size() >= most_programs) {
+      entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
+    }
+    const GroupingOptions grouping{mode, changing, log_.eagerness(plan_key(pipeline, mode)).value_or(1)};
+    Plan plan = make_plan(pipeline, device_, {grouping, &log_.experience, job.variation});
+    entries_[key] = {std::make_shared<Program>(Program{std::move(plan), {}}), pipeline.shape};
+  }
+  Entry& entry = entries_[key];
+  entry.last_use = ++uses_;
+  return entry.program;
+}
+
+bool Programs::learn_spills(const Pipeline& pipeline, const Program& program) {
+  bool learned = false;
+  for (size_t i = 0; i < program.plan.size(); ++i) {
+    if (program.binaries[i]->binary({}).local_bytes == 0) continue;
+    int& spills = log_.experience.spills[shape_of(pipeline, program.plan[i].group)];
+    // A single stage that still spills with the smallest patches has to be lived with.
+    if (spills > spills_before_cut) continue;
+    ++spills;
+    learned = true;
+  }
+  return learned;
+}
+
+std::shared_ptr<Program> Programs::if_compiled(const Job& job, Mode mode, const std::vector<bool>& changing) {
+  while (true) {
+    std::shared_ptr<Program> program = planned(job, mode, changing);
+    program->compile(*job.pipeline, queue_);
+    if (!program->is_compiled()) return nullptr;
+    if (!learn_spills(*job.pipeline, *program)) return program;
+    std::erase_if(entries_, [&](const auto& entry) { return entry.second.program == program; });
+  }
+}
+
+std::shared_ptr<Program> Programs::compiled(const Job& job, Mode mode, const std::stop_token& stop) {
+  while (true) {
+    if (auto program = if_compiled(job, mode)) return program;
+    planned(job, mode)->wait(stop);
+  }
+}
+
+Program Programs::generic(const Pipeline& pipeline, CompileQueue::Turn turn) {
+  Program program{make_generic_plan(pipeline), {}};
+  program.compile(pipeline, queue_, turn);
+  for (const auto& binary : program.binaries) {
+    if (std::ranges::count(generic_binaries_, binary) == 0) generic_binaries_.push_back(binary);
+  }
+  return program;
+}
+
+void Programs::forget(uint64_t shape, bool only_unfinished) {
+  std::erase_if(entries_, [&](const auto& entry) {
+    return entry.second.shape == shape && !(only_unfinished && entry.second.program->is_compiled());
+  });
+}
+
+}  // namespace fuselab

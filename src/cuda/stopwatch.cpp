@@ -1,0 +1,90 @@
+#include "cuda/stopwatch.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace fuselab {
+namespace {
+
+double median(std::vector<double> samples) {
+  const auto middle = samples.begin() + std::ssize(samples) / 2;
+  std::ranges::nth_element(samples, middle);
+  return *middle;
+}
+
+// Enough sets of buffers that no run finds its input in the L2 cache from the last time.
+int sets_to_rotate(const Pipeline& pipeline) {
+  int64_t bytes = 0;
+  for (const Port& input : pipeline.inputs) bytes += static_cast<int64_t>(input.info.bytes());
+  return static_cast<int>(std::clamp<int64_t>(4 * gpu_profile().l2_bytes / bytes, 1, 6));
+}
+
+std::vector<double> kernel_times(Gpu& gpu, std::vector<Execution>& sets, size_t kernels, int runs) {
+  // An untimed run comes first, so that the GPU is busy while the host queues the others.
+  sets.back().launch({});
+  gpu.record(0);
+  for (int run = 0; run < runs; ++run) {
+    for (size_t k = 0; k < kernels; ++k) {
+      sets[run % sets.size()].launch(k, {});
+      gpu.record(run * kernels + k + 1);
+    }
+  }
+  gpu.wait();
+  std::vector<double> times;
+  for (size_t k = 0; k < kernels; ++k) {
+    std::vector<double> samples(runs);
+    for (int run = 0; run < runs; ++run) samples[run] = gpu.us_between(run * kernels + k, run * kernels + k + 1);
+    times.push_back(median(samples));
+  }
+  return times;
+}
+
+double replay_time(Gpu& gpu, std::vector<Execution>& sets, int runs_a_replay, int replays) {
+  LaunchGraph graph;
+  CUDA_CALL(cuStreamBeginCapture, gpu.stream(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+  for (int run = 0; run < runs_a_replay; ++run) sets[run % sets.size()].launch({});
+  CUDA_CALL(cuStreamEndCapture, gpu.stream(), graph.out());
+  ReadyGraph ready;
+  CUDA_CALL(cuGraphInstantiateWithFlags, ready.out(), graph.get(), 0);
+
+  for (int replay = 0; replay <= replays; ++replay) {
+    CUDA_CALL(cuGraphLaunch, ready.get(), gpu.stream());
+    gpu.record(replay);
+  }
+  gpu.wait();
+  std::vector<double> samples(replays);
+  for (int replay = 0; replay < replays; ++replay) samples[replay] = gpu.us_between(replay, replay + 1) / runs_a_replay;
+  return median(samples);
+}
+
+}  // namespace
+
+RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort effort, const std::stop_token& stop) {
+  const Pipeline& pipeline = *job.pipeline;
+  ExecutionOptions options;
+  if (pipeline.for_screen) options.surface = gpu.offscreen_surface(pipeline.outputs.front().info.size).surface.get();
+  std::vector<Execution> sets;
+  sets.emplace_back(gpu, pipeline, job.inputs, program, options, stop);
+  RunReport report = sets.front().run(stop);
+
+  // A glance must not hold up the next edit.
+  const bool thorough = effort == Effort::benchmark;
+  const double budget_us = thorough ? 30000 : 2000;
+  if (sets.front().is_slow() || report.us > budget_us) return thorough ? sets.front().run(stop) : report;
+
+  options.private_inputs = true;
+  while (thorough && std::ssize(sets) < sets_to_rotate(pipeline)) {
+    sets.emplace_back(gpu, pipeline, job.inputs, program, options, stop);
+  }
+  const int runs = std::clamp(static_cast<int>(budget_us / report.us), 3, thorough ? 24 : 5);
+  const std::vector<double> times = kernel_times(gpu, sets, report.kernels.size(), runs);
+  throw_if_cancelled(stop);
+
+  const int runs_a_replay = thorough ? round_up(runs, static_cast<int>(sets.size())) : runs;
+  report.us = replay_time(gpu, sets, runs_a_replay, thorough && runs == 24 ? 7 : (thorough ? 3 : 1));
+  for (size_t k = 0; k < times.size(); ++k) report.kernels[k].us = times.size() == 1 ? report.us : times[k];
+  return report;
+}
+
+}  // namespace fuselab

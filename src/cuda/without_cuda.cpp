@@ -1,0 +1,26 @@
+// What stands in for this folder in a build that found no CUDA Toolkit.
+#include "core/error.hpp"
+#include "cuda/cuda_backend.hpp"
+#include "cuda/gl_texture.hpp"
+
+namespace fuselab {
+namespace {
+
+constexpr const char* cause = "this build has no CUDA support";
+constexpr const char* remedy = "with an NVIDIA card, install its driver and build again with ./run";
+
+[[noreturn]] void refuse() { throw Error(std::string(cause) + "; " + remedy); }
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend() { refuse(); }
+DeviceProfile profile_for_planning() { return h100_profile(); }
+std::vector<Finding> examine_cuda() { return {{"CUDA", cause, remedy}}; }
+
+struct GlTexture::Handles {};
+GlTexture::GlTexture(unsigned /*name*/) { refuse(); }
+GlTexture::~GlTexture() = default;
+uint64_t GlTexture::map() { refuse(); }  // NOLINT(readability-convert-member-functions-to-static)
+void GlTexture::unmap() { refuse(); }    // NOLINT(readability-convert-member-functions-to-static)
+
+}  // namespace fuselab
