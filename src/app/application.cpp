@@ -1,0 +1,128 @@
+#include "app/application.hpp"
+
+#include <utility>
+
+#include "app/workspace.hpp"
+#include "core/error.hpp"
+#include "graph/graph_json.hpp"
+#include "io/image_file.hpp"
+
+namespace fuselab {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How long a frame waits for the picture of its own edit. A GPU is usually done well within it.
+constexpr std::chrono::milliseconds wait_for_own_edit{4};
+
+fs::path unused_screenshot_path() {
+  std::error_code ignored;
+  for (int number = 1;; ++number) {
+    const fs::path path = "fuselab-" + std::to_string(number) + ".png";
+    if (!fs::exists(path, ignored)) return fs::absolute(path, ignored);
+  }
+}
+
+// The lab with its first graph. It comes before the window, so that CUDA starts and images load meanwhile.
+struct Startup {
+  explicit Startup(const AppOptions& options) : lab(options.backend, WindowSystem::wake), files(lab, probe) {
+    lab.open(options.graph ? *options.graph : parse_graph(examples().front().json));
+    files.open_files(options.files);
+    lab.submit();
+  }
+
+  Probe probe;
+  WindowSystem window_system;
+  Lab lab;
+  FileCommands files;
+};
+
+class Application : Startup {
+ public:
+  explicit Application(const AppOptions& options)
+      : Startup(options),
+        final_screenshot_(options.screenshot),
+        window_(options.window_size),
+        display_(lab.session),
+        workspace_(lab, display_, files, probe) {}
+
+  void run() {
+    while (!is_finished()) {
+      window_.wait_for_events(lab.message ? std::optional(lab.message->until) : std::nullopt);
+      probe.events_polled();
+      take_in_news();
+      edit();
+      show();
+    }
+  }
+
+ private:
+  // After Quit the window stays until exports are written. One that fails then makes the program fail.
+  bool is_finished() {
+    if (!files.has_quit() || lab.session.snapshot().files_being_written > 0) return saved_final_screenshot_;
+    for (const Notice& notice : lab.session.take_notices()) {
+      if (notice.is_error) throw Error(notice.text);
+    }
+    return true;
+  }
+
+  void take_in_news() {
+    lab.poll();
+    display_.flip();
+    display_.lend_canvases();
+    if (window_.take_close_request()) files.quit();
+    files.open_files(window_.take_dropped_files());
+  }
+
+  void edit() {
+    const std::string error_drawn = lab.error();
+    window_.begin_frame();
+    workspace_.draw();
+    if (lab.submit()) {
+      probe.edit_submitted(lab);
+      lab.session.wait_for_pictures(wait_for_own_edit);
+      display_.flip();
+    }
+    if (lab.error() != error_drawn) WindowSystem::wake();
+  }
+
+  void show() {
+    workspace_.viewer().paint();
+    window_.render();
+    take_screenshots();
+    probe.about_to_swap(lab, display_, window_);
+    window_.swap();
+    display_.lend_canvases();  // Mapping waits for OpenGL, which is better done once the frame is on its way.
+    window_.set_title((lab.document.has_unsaved_work() ? "*" : "") + lab.document.name() + " - Fuselab");
+    probe.frame_ended(lab, display_, window_, workspace_.viewer().zoom());
+  }
+
+  void take_screenshots() {
+    const auto frame = [&] { return window_.read_pixels(whole(window_.framebuffer_size())); };
+    // Once it is quiet, the menu that asked for it has closed.
+    if (window_.is_quiet() && workspace_.take_screenshot_request()) {
+      lab.session.save(std::make_shared<const Image>(frame()), unused_screenshot_path());
+    }
+    if (final_screenshot_.empty() || !lab.is_settled() || !window_.is_quiet()) return;
+    if (!std::exchange(drawn_once_settled_, true)) return WindowSystem::wake();
+    save_image(frame(), final_screenshot_);
+    saved_final_screenshot_ = true;
+    if (lab.message && lab.message->is_error) throw Error(lab.message->text);
+    if (!lab.error().empty()) throw Error(lab.error());
+  }
+
+  fs::path final_screenshot_;
+  bool drawn_once_settled_ = false, saved_final_screenshot_ = false;
+  Window window_;
+  Display display_;
+  Workspace workspace_;
+};
+
+}  // namespace
+
+void run_application(const AppOptions& options) {
+  if (!options.screenshot.empty()) output_depth(options.screenshot, Depth::u8, Depth::u8);  // Fails early.
+  Application(options).run();
+}
+
+}  // namespace fuselab

@@ -1,0 +1,25 @@
+// The desktop program, from its options to its last frame.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "core/geometry.hpp"
+#include "engine/choose_backend.hpp"
+#include "graph/graph.hpp"
+
+namespace fuselab {
+
+struct AppOptions {
+  std::vector<std::filesystem::path> files;  // Images, and perhaps a graph.
+  std::optional<Graph> graph;                // In place of the first example.
+  BackendChoice backend = BackendChoice::automatic;
+  std::optional<Size> window_size;
+  std::filesystem::path screenshot;  // If not empty: save the window here once all is computed, and end.
+};
+
+// Returns when the window closes. Throws when there can be no window, no back end, or no true screenshot.
+void run_application(const AppOptions& options);
+
+}  // namespace fuselab

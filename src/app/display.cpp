@@ -1,0 +1,140 @@
+#include "app/display.hpp"
+
+#include <utility>
+
+#include "app/gl_object.hpp"
+#include "core/error.hpp"
+#include "cuda/gl_texture.hpp"
+
+namespace fuselab {
+namespace {
+
+// CUDA would not share a texture with OpenGL. Copying still works.
+class InteropFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+auto blaming_interop(const auto& call) {
+  try {
+    return call();
+  } catch (const Error& error) {
+    throw InteropFailure(error.what());
+  }
+}
+
+}  // namespace
+
+// A texture, and the way into it: a CUDA surface, or a pixel buffer that is mapped into host memory.
+// Either ends its mapping when it is destroyed.
+class Display::Target {
+ public:
+  Target(Size size, bool interop) : size_(size) {
+    allocate_texture(texture_, size);
+    if (interop) blaming_interop([&] { registration_.emplace(texture_.name()); });
+  }
+
+  [[nodiscard]] GLuint texture() const { return texture_.name(); }
+  [[nodiscard]] Size size() const { return size_; }
+  [[nodiscard]] bool is_interop() const { return registration_.has_value(); }
+  [[nodiscard]] bool is_mapped() const { return mapped_; }
+
+  Canvas map() {
+    const Canvas canvas = registration_
+                              ? Canvas{.surface = blaming_interop([&] { return registration_->map(); })}
+                              : Canvas{.pixels = map_pixels()};
+    mapped_ = true;
+    return canvas;
+  }
+
+  // Afterwards the texture holds what was drawn.
+  void unmap() {
+    mapped_ = false;
+    if (registration_) {
+      blaming_interop([&] { registration_->unmap(); });
+    } else {
+      upload_pixels();
+    }
+  }
+
+ private:
+  uint8_t* map_pixels() {
+    const GLsizeiptr bytes = size_.area() * 4;
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels_.name());
+    if (!std::exchange(has_pixels_, true))
+      glBufferData(GL_PIXEL_UNPACK_BUFFER, bytes, nullptr, GL_STREAM_DRAW);
+    void* memory =
+        glMapBufferRange(GL_PIXEL_UNPACK_BUFFER, 0, bytes, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    if (memory == nullptr)
+      throw Error("OpenGL has no memory for this picture. View it through a resize node.");
+    return static_cast<uint8_t*>(memory);
+  }
+
+  void upload_pixels() {
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels_.name());
+    glUnmapBuffer(GL_PIXEL_UNPACK_BUFFER);
+    glBindTexture(GL_TEXTURE_2D, texture_.name());
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size_.width, size_.height, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    glBindTexture(GL_TEXTURE_2D, 0);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  }
+
+  Size size_;
+  GlObject texture_ = GlObject::texture();
+  GlObject pixels_ = GlObject::buffer();
+  std::optional<GlTexture> registration_;  // After the texture, so that it ends before it.
+  bool has_pixels_ = false, mapped_ = false;
+};
+
+Display::Display(Session& session) : session_(session) {}
+
+Display::~Display() { session_.close(); }
+
+void Display::flip() {
+  for (const Mode mode : both_modes) {
+    const std::optional<DrawnPicture> drawn = session_.collect(mode);
+    if (!drawn) continue;
+    View& view = views_[mode];
+    try {
+      view.back->unmap();
+      std::swap(view.front, view.back);
+      view.picture = Picture{view.front->texture(), view.front->size(), *drawn, ++pictures_};
+    } catch (const InteropFailure& failure) {
+      interop_failure_ = failure.what();
+      session_.redraw();
+    }
+  }
+}
+
+void Display::lend_canvases() {
+  for (const Mode mode : both_modes) {
+    const std::optional<CanvasSpec> spec = session_.canvas_wanted(mode);
+    if (!spec) continue;
+    try {
+      session_.lend(mode, *spec, map_back_target(views_[mode], *spec));
+    } catch (const Error& error) {
+      views_[mode].back.reset();
+      session_.refuse(mode, *spec, error.what());
+    }
+  }
+}
+
+Canvas Display::map_back_target(View& view, const CanvasSpec& spec) {
+  const bool interop = spec.for_gpu && interop_failure_.empty();
+  try {
+    const Target* back = view.back.get();
+    if (back == nullptr || back->is_mapped() || back->size() != spec.size || back->is_interop() != interop) {
+      view.back.reset();  // First, so that the old and the new never need memory together.
+      view.back = std::make_unique<Target>(spec.size, interop);
+    }
+    return view.back->map();
+  } catch (const InteropFailure& failure) {
+    interop_failure_ = failure.what();
+    return map_back_target(view, {spec.size, false});
+  }
+}
+
+bool Display::is_interop() const { return views_.fused.front && views_.fused.front->is_interop(); }
+
+}  // namespace fuselab

@@ -1,0 +1,55 @@
+// Gets the worker's pictures into OpenGL. Each view has a front texture on screen and a back one on loan.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/session.hpp"
+
+namespace fuselab {
+
+struct Picture {
+  unsigned texture = 0;
+  Size size;
+  DrawnPicture drawn;
+  int64_t number = 0;  // Differs for every picture, though textures are used again.
+};
+
+// For the thread that holds the OpenGL context.
+class Display {
+ public:
+  explicit Display(Session& session);
+  // Closes the session, since the worker must not write to a canvas that is gone.
+  ~Display();
+  Display(const Display&) = delete;
+  Display& operator=(const Display&) = delete;
+
+  // Brings finished pictures to the front.
+  void flip();
+  // Lends the worker a canvas for each view that has none, so that the next edit can start at once.
+  void lend_canvases();
+
+  [[nodiscard]] const std::optional<Picture>& picture(Mode view) const { return views_[view].picture; }
+  // Whether kernels write the texture on screen themselves. If not, pictures are copied through the host.
+  [[nodiscard]] bool is_interop() const;
+  // Why they do not, though there is a GPU.
+  [[nodiscard]] const std::string& interop_failure() const { return interop_failure_; }
+
+ private:
+  class Target;
+  struct View {
+    std::unique_ptr<Target> front, back;
+    std::optional<Picture> picture;
+  };
+
+  Canvas map_back_target(View& view, const CanvasSpec& spec);
+
+  Session& session_;
+  PerMode<View> views_;
+  int64_t pictures_ = 0;
+  std::string interop_failure_;
+};
+
+}  // namespace fuselab

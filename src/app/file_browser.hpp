@@ -1,0 +1,51 @@
+// A dialog that chooses a file, from a list or by a typed path.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/probe.hpp"
+
+namespace fuselab {
+
+struct FileRequest {
+  std::string title, button;
+  std::filesystem::path folder;
+  std::string name;                     // Proposed.
+  std::vector<std::string> extensions;  // Of the files to list. The first completes a new name that has none.
+  bool writing = false;
+  // If it throws an Error, the dialog shows that and stays open.
+  std::function<void(const std::filesystem::path&)> use;
+};
+
+class FileBrowser {
+ public:
+  void open(FileRequest request);
+  [[nodiscard]] bool is_open() const { return open_; }
+  void draw(Probe& probe);
+
+ private:
+  struct Entry {
+    std::string name;
+    bool is_folder = false;
+  };
+
+  void enter_folder(const std::filesystem::path& folder);
+  [[nodiscard]] std::filesystem::path typed_path() const;
+  void accept();
+  void use(const std::filesystem::path& path);
+
+  void draw_folder_bar();
+  void draw_entries(Probe& probe);
+  void draw_name_and_buttons(Probe& probe);
+  void draw_overwrite_question(Probe& probe);
+
+  FileRequest request_;  // Its folder and name follow what the user does.
+  std::vector<Entry> entries_;
+  std::string error_;
+  bool open_ = false, focus_name_ = false, all_files_ = false, asking_to_overwrite_ = false;
+};
+
+}  // namespace fuselab

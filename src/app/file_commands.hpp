@@ -1,0 +1,53 @@
+// Opening, saving, exporting and quitting, with the dialogs that they need. None of them loses work unasked.
+#pragma once
+
+#include <span>
+
+#include "app/examples.hpp"
+#include "app/file_browser.hpp"
+
+namespace fuselab {
+
+class FileCommands {
+ public:
+  FileCommands(Lab& lab, Probe& probe) : lab_(lab), probe_(probe) {}
+
+  void open_image();
+  void open_graph();
+  void open_example(const Example& example);
+  // Files from the command line or dropped on the window: a graph, and an image for each input in turn.
+  void open_files(std::span<const std::filesystem::path> files);
+  void save() {
+    save_and_then([] {});
+  }
+  void save_as() {
+    save_as_and_then([] {});
+  }
+  void export_image();
+  void quit();
+
+  void draw_dialogs();
+  [[nodiscard]] bool has_quit() const { return has_quit_; }
+
+ private:
+  using Action = std::function<void()>;
+
+  void open_graph_with_images(const std::filesystem::path& file,
+                              const std::vector<std::filesystem::path>& images);
+  void open_images(std::span<const std::filesystem::path> images);
+  void save_and_then(const Action& next);
+  void save_as_and_then(const Action& next);
+  void after_securing_work(Action action);
+  void draw_unsaved_question();
+  [[nodiscard]] std::filesystem::path first_image() const;
+  [[nodiscard]] std::filesystem::path nearby_folder(const std::filesystem::path& file) const;
+
+  Lab& lab_;
+  Probe& probe_;
+  FileBrowser browser_;
+  Action awaiting_answer_;  // Set while the user is asked about unsaved work.
+  std::filesystem::path last_export_;
+  bool has_quit_ = false;
+};
+
+}  // namespace fuselab

@@ -1,0 +1,183 @@
+#include "app/lab.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/graph_layout.hpp"
+#include "core/error.hpp"
+
+namespace fuselab {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A node with a slider to try at once: gamma's shows on any picture.
+std::optional<std::string> first_selection(const Graph& graph) {
+  if (const auto gammas = graph.ids_of("gamma"); !gammas.empty()) return gammas.front();
+  for (const Node& node : graph.nodes) {
+    const FilterSpec* filter = find_filter(node.filter);
+    if (filter != nullptr && !filter->params.empty()) return node.id;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Lab::Lab(BackendChoice backend, const std::function<void()>& wake)
+    : session({.make_backend = [backend] { return choose_backend(backend); }, .wake = wake}), images_(wake) {}
+
+Node* Lab::selected_node() { return selected ? graph().find(*selected) : nullptr; }
+
+std::optional<std::string> Lab::viewed() const {
+  if (pinned && graph().find(*pinned) != nullptr) return pinned;
+  const std::vector<std::string> outputs = graph().ids_of(output_filter);
+  return outputs.empty() ? std::nullopt : std::optional(outputs.front());
+}
+
+void Lab::open(Graph new_graph, const std::filesystem::path& file) {
+  const std::vector<std::string> old_inputs = graph().ids_of(input_filter);
+  size_t index = 0;
+  for (Node& node : new_graph.nodes) {
+    if (node.filter != input_filter) continue;
+    if (!node.path.empty()) {
+      images_.reload(node.path);
+    } else if (file.empty() && index < old_inputs.size()) {
+      node.path = graph().find(old_inputs[index])->path;
+    }
+    ++index;
+  }
+  place_new_nodes(new_graph);
+  document = Document(std::move(new_graph), file);
+  selected = first_selection(graph());
+  pinned.reset();
+  opening_.clear();
+  ++graphs_opened_;
+}
+
+void Lab::open_image(const std::string& input, const std::filesystem::path& path) {
+  opening_[input] = std::filesystem::absolute(path).lexically_normal().string();
+  images_.reload(opening_[input]);
+}
+
+std::string Lab::input_to_open_into() {
+  if (const Node* node = selected_node(); node != nullptr && node->filter == input_filter) return node->id;
+  const std::vector<std::string> inputs = graph().ids_of(input_filter);
+  if (inputs.empty()) throw Error("The graph has no input node to take an image. Add one first.");
+  return inputs.front();
+}
+
+SharedImage Lab::image_of(const Node& input) { return images_.get(input.path).image; }
+
+void Lab::export_view(const std::filesystem::path& path) {
+  std::optional<Edit> edit = current_edit();
+  if (!edit) throw Error(loading_ ? "An image is still loading. Try again in a moment." : input_error_);
+  session.export_image(std::move(*edit), path);
+}
+
+void Lab::say(std::string text) {
+  message = Message{std::move(text), false, std::chrono::steady_clock::now() + 4s};
+}
+
+void Lab::complain(std::string text) {
+  message = Message{std::move(text), true, std::chrono::steady_clock::now() + 20s};
+}
+
+void Lab::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    complain(error.what());
+  }
+}
+
+void Lab::poll() {
+  results_ = session.snapshot();
+  if (!results_.fatal_error.empty()) throw Error(results_.fatal_error);
+  if (message && std::chrono::steady_clock::now() >= message->until) message.reset();
+
+  // Good news must not hide bad news that came with it.
+  std::vector<Notice> notices = session.take_notices();
+  std::ranges::stable_sort(notices, {}, &Notice::is_error);
+  for (Notice& notice : notices) {
+    notice.is_error ? complain(std::move(notice.text)) : say(std::move(notice.text));
+  }
+  adopt_opened_images();
+  dragged.reset();
+}
+
+void Lab::adopt_opened_images() {
+  std::erase_if(opening_, [&](const auto& entry) {
+    const auto& [input, path] = entry;
+    const LoadedImage loaded = images_.get(path);
+    if (loaded.loading) return false;
+    if (!loaded.error.empty()) {
+      complain(loaded.error);
+    } else if (Node* node = graph().find(input)) {
+      node->path = path;
+    }
+    return true;
+  });
+}
+
+// None while an image is loading or lacking, or there is nothing to view.
+std::optional<Edit> Lab::current_edit() {
+  std::vector<SharedImage> inputs;
+  std::vector<std::string> paths_in_use;
+  loading_ = !opening_.empty();
+  input_error_.clear();
+  bool complete = true;
+  for (const auto& [input, path] : opening_) paths_in_use.push_back(path);
+  for (const Node& node : graph().nodes) {
+    if (node.filter != input_filter) continue;
+    paths_in_use.push_back(node.path);
+    // At the start, nothing is gained by making a picture that is about to be replaced.
+    if (newest_edit_ == 0 && opening_.contains(node.id)) {
+      complete = false;
+      continue;
+    }
+    const LoadedImage loaded = images_.get(node.path);
+    loading_ |= loaded.loading;
+    if (!loaded.image && !loaded.loading) input_error_ = loaded.error;
+    complete &= loaded.image != nullptr;
+    inputs.push_back(loaded.image);
+  }
+  images_.keep_only(paths_in_use);
+
+  const std::optional<std::string> node = viewed();
+  if (!node) input_error_ = "The graph has no output node. Add one, and wire it.";
+  if (!node || !complete) return std::nullopt;
+  return Edit{graph(), std::move(inputs), *node, show_staged, dragged};
+}
+
+bool Lab::submit() {
+  std::optional<Edit> edit = current_edit();
+  if (!edit) return false;
+  const EditNumber previous = std::exchange(newest_edit_, session.submit(std::move(*edit)));
+  return newest_edit_ != previous;
+}
+
+Phase Lab::phase() const {
+  if (results_.backend.empty()) return Phase::starting;
+  if (results_.edit != newest_edit_ || loading_) return Phase::drawing;
+  return input_error_.empty() ? results_.phase : Phase::settled;
+}
+
+bool Lab::is_settled() const { return phase() == Phase::settled && results_.files_being_written == 0; }
+
+std::optional<Difference> Lab::verdict() const {
+  return results_.edit == newest_edit_ && error().empty() ? results_.verdict : std::nullopt;
+}
+
+std::string Lab::error() const { return input_error_.empty() ? results_.error : input_error_; }
+
+std::vector<Problem> Lab::problems() {
+  std::vector<Problem> found = find_problems(graph());
+  for (const Node& node : graph().nodes) {
+    if (node.filter != input_filter || node.path.empty()) continue;
+    const LoadedImage loaded = images_.get(node.path);
+    if (!loaded.image && !loaded.loading) found.push_back({node.id, loaded.error});
+  }
+  return found;
+}
+
+}  // namespace fuselab

@@ -1,0 +1,89 @@
+// The state of the lab, which every panel draws from and changes, and its link to the worker.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/document.hpp"
+#include "engine/image_loader.hpp"
+#include "engine/session.hpp"
+#include "graph/validate.hpp"
+
+namespace fuselab {
+
+struct Message {
+  std::string text;
+  bool is_error = false;
+  std::chrono::steady_clock::time_point until;
+};
+
+class Lab {
+ public:
+  Lab(BackendChoice backend, const std::function<void()>& wake);
+
+  Document document;
+  std::optional<std::string> selected;
+  std::optional<std::string> dragged;  // The node whose slider is held in this frame.
+  std::optional<std::string> pinned;   // The node to view in place of the first output.
+  bool show_staged = true;
+  std::optional<Message> message;
+  Session session;
+
+  [[nodiscard]] Graph& graph() { return document.graph(); }
+  [[nodiscard]] const Graph& graph() const { return document.graph(); }
+  [[nodiscard]] Node* selected_node();
+  [[nodiscard]] std::optional<std::string> viewed() const;
+
+  // A graph with no file, such as an example, takes over the present images.
+  void open(Graph graph, const std::filesystem::path& file = {});
+  // Counts up whenever another graph is opened.
+  [[nodiscard]] int graphs_opened() const { return graphs_opened_; }
+  // The input node takes the image once it has loaded, and is left alone if it does not.
+  void open_image(const std::string& input, const std::filesystem::path& path);
+  // The selected input node, or else the first. Throws if the graph has none.
+  [[nodiscard]] std::string input_to_open_into();
+  // What the input node names, which is empty if that failed to load.
+  [[nodiscard]] SharedImage image_of(const Node& input);
+  void export_view(const std::filesystem::path& path);
+
+  void say(std::string text);
+  void complain(std::string text);
+  // Runs the action, and complains of an Error that it throws.
+  void attempt(const std::function<void()>& action);
+
+  // At the start of a frame: takes in what the other threads have done.
+  void poll();
+  // At its end: hands the state to the worker. Says whether that was a new edit.
+  bool submit();
+
+  [[nodiscard]] const Snapshot& results() const { return results_; }
+  [[nodiscard]] EditNumber newest_edit() const { return newest_edit_; }
+  [[nodiscard]] bool is_loading() const { return loading_; }
+  // The phase of the newest edit, which the worker may not have seen yet.
+  [[nodiscard]] Phase phase() const;
+  [[nodiscard]] bool is_settled() const;
+  // None while it is pending, so never that of an older edit.
+  [[nodiscard]] std::optional<Difference> verdict() const;
+  // Why the picture is not that of the graph; empty if it is.
+  [[nodiscard]] std::string error() const;
+  // Those of the graph, and images that failed to load.
+  [[nodiscard]] std::vector<Problem> problems();
+
+ private:
+  void adopt_opened_images();
+  std::optional<Edit> current_edit();
+
+  ImageLoader images_;
+  std::map<std::string, std::string> opening_;  // By input node, the file that it will take.
+  Snapshot results_;
+  EditNumber newest_edit_ = 0;
+  bool loading_ = true;
+  std::string input_error_;
+  int graphs_opened_ = 0;
+};
+
+}  // namespace fuselab

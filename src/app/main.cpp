@@ -1,0 +1,70 @@
+// The command line of `fuselab`.
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "app/application.hpp"
+#include "app/document.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "graph/chain.hpp"
+
+namespace fuselab {
+namespace {
+
+constexpr int exit_failed = 1, exit_wrong_usage = 2;
+
+Size parse_window_size(const std::string& text) {
+  try {
+    const Size size = parse_size(text);
+    if (size.width < 640 || size.height < 400 || std::max(size.width, size.height) > 16384) {
+      throw Error("a window may be from 640x400 to 16384x16384");
+    }
+    return size;
+  } catch (const Error& error) {
+    throw CLI::ValidationError("--size", error.what());
+  }
+}
+
+int run(int argc, char** argv) {
+  AppOptions options;
+  std::vector<std::string> files;
+  std::string chain, backend = "auto", size, screenshot;
+
+  CLI::App command("Wire image filters into a graph, and watch it run as fused GPU kernels.", "fuselab");
+  command.set_version_flag("--version", "fuselab " FUSELAB_VERSION);
+  command.add_option("files", files, "An image for each input node, and a graph")
+      ->type_name("IMAGE GRAPH.json");
+  command.add_option("--chain", chain, "A straight graph, such as \"gaussian sigma=2 | gamma 0.8\"");
+  command.add_option("--backend", backend, "auto takes the GPU when there is one")
+      ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
+  command.add_option("--size", size, "The window's size")->type_name("WxH");
+  command.add_option("--screenshot", screenshot, "Save the window once its results are complete, and exit")
+      ->type_name("FILE.png");
+  try {
+    command.parse(argc, argv);
+    if (command.count("--size") > 0) options.window_size = parse_window_size(size);
+    const auto graphs = command.count("--chain") + std::ranges::count_if(files, is_graph_file);
+    if (graphs > 1) throw CLI::ValidationError("Name one graph: a .json file or --chain");
+  } catch (const CLI::ParseError& error) {
+    return command.exit(error) == 0 ? 0 : exit_wrong_usage;
+  }
+
+  options.files.assign(files.begin(), files.end());
+  options.screenshot = screenshot;
+  if (command.count("--chain") > 0) options.graph = parse_chain(chain);
+  if (backend != "auto") options.backend = backend == "cuda" ? BackendChoice::cuda : BackendChoice::cpu;
+  run_application(options);
+  return 0;
+}
+
+}  // namespace
+}  // namespace fuselab
+
+int main(int argc, char** argv) {
+  try {
+    return fuselab::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "fuselab: " << error.what() << '\n';
+    return fuselab::exit_failed;
+  }
+}

@@ -1,0 +1,68 @@
+#include "app/status_bar.hpp"
+
+#include "app/units.hpp"
+#include "app/widgets.hpp"
+
+namespace fuselab {
+namespace {
+
+struct Field {
+  std::string text, tooltip;
+  ImU32 colour = palette::dim;
+};
+
+Field display_path(const Snapshot& results, const Display& display) {
+  if (display.is_interop()) {
+    return {"interop", "The last kernel writes the texture on screen. No picture passes through the host.",
+            palette::good};
+  }
+  if (results.backend == "cpu") {
+    return {results.why_not_gpu.empty() ? "copy: the CPU was asked for" : "copy: no usable GPU",
+            "The CPU computes each picture, and OpenGL uploads it.\n" + results.why_not_gpu};
+  }
+  return {"copy: " + display.interop_failure(),
+          "The GPU computes each picture, but cannot share its texture with OpenGL, so it passes through the "
+          "host.\n" +
+              display.interop_failure(),
+          palette::warning};
+}
+
+std::string size_and_zoom(const Picture& picture, float zoom) {
+  return format_size(picture.size) + "   " + format_fixed(100.0 * zoom, zoom < 0.1F ? 1 : 0) + "%";
+}
+
+}  // namespace
+
+void draw_status_bar(const ImRect& area, const Lab& lab, const Display& display, float zoom) {
+  begin_panel("status", area, {px(12), std::floor((area.GetHeight() - px(small_text)) / 2)}, no_scrolling);
+  const Snapshot& results = lab.results();
+  const std::optional<Picture>& picture = display.picture(Mode::fused);
+
+  std::vector<Field> fields{{results.device.empty() ? "Starting..." : results.device, "", palette::text}};
+  if (picture) fields.push_back(display_path(results, display));
+  if (!results.device.empty()) {
+    fields.push_back({counted(results.counters.compiles, "compile"),
+                      "Kernels compiled since the start. Those found in the disk cache do not count."});
+    fields.push_back({counted(results.counters.images_copied_to_host, "image") + " copied to the host",
+                      "Since the start, exports included."});
+  }
+  if (lab.is_loading()) fields.push_back({"Loading...", "", palette::accent});
+  if (results.files_being_written > 0) fields.push_back({"Writing...", "", palette::accent});
+
+  const TextStyle numbers = in_colour(number_style, palette::dim);
+  const std::string right = picture ? size_and_zoom(*picture, zoom) : "";
+  const float right_edge = area.Max.x - px(12), gap = px(20);
+  draw_text({right_edge, area.GetCenter().y}, {1, 0.5F}, right, numbers);
+
+  const float limit = right_edge - text_size(right, numbers).x - gap;
+  for (const Field& field : fields) {
+    const float room = std::min(limit - ImGui::GetCursorScreenPos().x, px(380));
+    if (room < px(40)) break;
+    label(shortened(field.text, room, note_style), in_colour(note_style, field.colour));
+    item_tooltip(field.tooltip);
+    ImGui::SameLine(0, gap);
+  }
+  ImGui::EndChild();
+}
+
+}  // namespace fuselab

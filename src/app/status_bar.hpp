@@ -1,0 +1,13 @@
+// The bottom line: the device, how pictures reach the screen, what edits have cost, the size and the zoom.
+#pragma once
+
+#include <imgui_internal.h>
+
+#include "app/display.hpp"
+#include "app/lab.hpp"
+
+namespace fuselab {
+
+void draw_status_bar(const ImRect& area, const Lab& lab, const Display& display, float zoom);
+
+}  // namespace fuselab

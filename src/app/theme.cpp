@@ -1,0 +1,98 @@
+#include "app/theme.hpp"
+
+#include <imgui_internal.h>
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <initializer_list>
+
+#include "core/files.hpp"
+
+namespace fuselab {
+namespace {
+
+void add_font(std::initializer_list<const char*> file_names) {
+  const std::array<std::filesystem::path, 7> folders{program_folder() / "../share/fuselab/fonts",
+                                                     "/usr/share/fonts/opentype/inter",
+                                                     "/usr/share/fonts/truetype/inter",
+                                                     "/usr/share/fonts/truetype/jetbrains-mono",
+                                                     "/usr/share/fonts/inter",
+                                                     "/usr/share/fonts/TTF",
+                                                     "/usr/local/share/fonts"};
+  ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+  ImFontConfig config;
+  config.Flags = ImFontFlags_NoLoadError;
+  for (const std::filesystem::path& folder : folders) {
+    for (const char* name : file_names) {
+      if (atlas.AddFontFromFileTTF((folder / name).c_str(), normal_text, &config) != nullptr) return;
+    }
+  }
+  atlas.AddFontDefault();
+}
+
+void set_colours(ImGuiStyle& style) {
+  const auto set = [&](ImU32 colour, std::initializer_list<ImGuiCol> uses) {
+    for (const ImGuiCol use : uses) style.Colors[use] = ImGui::ColorConvertU32ToFloat4(colour);
+  };
+  set(0, {ImGuiCol_ChildBg, ImGuiCol_ScrollbarBg, ImGuiCol_MenuBarBg, ImGuiCol_TableHeaderBg});
+  set(palette::text, {ImGuiCol_Text, ImGuiCol_InputTextCursor});
+  set(palette::dim, {ImGuiCol_TextDisabled});
+  set(palette::panel, {ImGuiCol_WindowBg});
+  set(palette::tint(palette::panel, palette::raised, 0.4F), {ImGuiCol_PopupBg});
+  set(palette::line, {ImGuiCol_Separator, ImGuiCol_TableBorderLight});
+  set(palette::tint(palette::line, palette::outline, 0.5F), {ImGuiCol_Border});
+  set(palette::raised, {ImGuiCol_FrameBg, ImGuiCol_Button});
+  set(palette::hovered, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
+                         ImGuiCol_Header, ImGuiCol_HeaderHovered, ImGuiCol_ScrollbarGrab});
+  set(palette::outline, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_ScrollbarGrabHovered,
+                         ImGuiCol_ScrollbarGrabActive});
+  set(palette::accent, {ImGuiCol_CheckMark, ImGuiCol_NavCursor});
+  set(palette::tint(palette::raised, palette::accent, 0.4F), {ImGuiCol_TextSelectedBg});
+  set(IM_COL32(0, 0, 0, 140), {ImGuiCol_ModalWindowDimBg});
+}
+
+}  // namespace
+
+ImU32 palette::kernel(size_t index) {
+  constexpr std::array colours{rgb(0x4fc6c0), rgb(0xb18cf5), rgb(0xe9c46a), rgb(0xee8fc0),
+                               rgb(0x9bd36a), rgb(0x7fb2f7), rgb(0xf09a6a)};
+  return colours[index % colours.size()];
+}
+
+ImU32 palette::tint(ImU32 base, ImU32 colour, float share) {
+  return ImGui::ColorConvertFloat4ToU32(
+      ImLerp(ImGui::ColorConvertU32ToFloat4(base), ImGui::ColorConvertU32ToFloat4(colour), share));
+}
+
+void load_fonts() {
+  // In the order of `Font`.
+  add_font({"Inter-Regular.otf", "Inter-Regular.ttf"});
+  add_font({"Inter-SemiBold.otf", "Inter-SemiBold.ttf", "Inter-Regular.otf"});
+  add_font({"JetBrainsMono-Regular.ttf"});
+}
+
+ImFont* font_of(Font font) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]; }
+
+void apply_theme(float scale) {
+  ImGuiStyle style;
+  style.WindowPadding = {12, 10};
+  style.FramePadding = {9, 4};
+  style.ItemSpacing = {8, 7};
+  style.CellPadding = {4, 2};
+  style.ScrollbarSize = 10;
+  style.WindowBorderSize = style.ChildBorderSize = 0;
+  style.FrameRounding = style.ChildRounding = 5;
+  style.WindowRounding = style.PopupRounding = 7;
+  style.DisabledAlpha = 0.45F;
+  style.HoverFlagsForTooltipMouse = ImGuiHoveredFlags_DelayNormal | ImGuiHoveredFlags_AllowWhenDisabled;
+  style.ScaleAllSizes(scale);
+  style.FontSizeBase = normal_text;
+  style.FontScaleDpi = scale;
+  set_colours(style);
+  ImGui::GetStyle() = style;
+}
+
+float px(float length) { return std::round(length * ImGui::GetStyle().FontScaleDpi); }
+
+}  // namespace fuselab

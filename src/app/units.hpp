@@ -1,0 +1,18 @@
+// Numbers as the window writes them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/text.hpp"
+#include "graph/catalog.hpp"
+
+namespace fuselab {
+
+std::string format_time(double microseconds);  // "84.2 µs", "1.35 ms"
+std::string format_bytes(int64_t bytes);       // "66.4 MB"
+std::string format_param(const ParamValue& value);
+// Three digits where it can: "1.35", "84.2", "2710".
+std::string format_rounded(double value);
+
+}  // namespace fuselab

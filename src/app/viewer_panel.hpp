@@ -1,0 +1,47 @@
+// The pictures: staged beside fused, or fused alone, with one zoom and pan, and the verdict on them.
+#pragma once
+
+#include "app/pane_painter.hpp"
+#include "app/probe.hpp"
+
+namespace fuselab {
+
+class ViewerPanel {
+ public:
+  ViewerPanel(Lab& lab, const Display& display, Probe& probe) : lab_(lab), display_(display), probe_(probe) {}
+
+  void draw(const ImRect& area);
+  // Fills the textures that draw() laid out. It comes later, so that it has this frame's edit.
+  void paint();
+
+  void fit() { camera_.reset(); }
+  void zoom_to(float zoom);
+  // Device pixels for each pixel of the picture.
+  [[nodiscard]] float zoom() const { return camera().zoom; }
+
+ private:
+  struct Camera {
+    float zoom = 1;
+    ImVec2 centre{0.5F, 0.5F};  // The point in the middle of the pane, as a share of the picture's size.
+  };
+
+  [[nodiscard]] ImVec2 picture_size() const;
+  [[nodiscard]] Camera camera() const;
+  [[nodiscard]] float fitting_zoom() const;
+  void zoom_about(ImVec2 from_middle, float zoom);
+
+  void draw_toolbar(const ImRect& area);
+  void draw_view_choice();
+  void draw_pane(Mode view, const ImRect& area);
+  void follow_mouse(const ImRect& pane);
+  void draw_messages(const ImRect& area);
+
+  Lab& lab_;
+  const Display& display_;
+  Probe& probe_;
+  PerMode<PanePainter> painters_;
+  ImVec2 pane_pixels_{1, 1};
+  std::optional<Camera> camera_;  // None while the picture is fitted to its pane.
+};
+
+}  // namespace fuselab

@@ -1,0 +1,130 @@
+#include "app/widgets.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fuselab {
+
+void label(std::string_view text, const TextStyle& style) {
+  ImGui::PushFont(font_of(style.font), style.size);
+  ImGui::PushStyleColor(ImGuiCol_Text, style.colour);
+  ImGui::TextUnformatted(text.data(), text.data() + text.size());
+  ImGui::PopStyleColor();
+  ImGui::PopFont();
+}
+
+void right_aligned_label(std::string_view text, const TextStyle& style) {
+  const float slack = ImGui::GetContentRegionAvail().x - std::ceil(text_size(text, style).x);
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(slack, 0.0F));
+  label(text, style);
+}
+
+void paragraph(std::string_view text, const TextStyle& style) {
+  ImGui::PushTextWrapPos(0);
+  label(text, style);
+  ImGui::PopTextWrapPos();
+}
+
+ImVec2 text_size(std::string_view text, const TextStyle& style) {
+  return font_of(style.font)
+      ->CalcTextSizeA(px(style.size), FLT_MAX, 0, text.data(), text.data() + text.size());
+}
+
+std::string shortened(std::string_view text, float width, const TextStyle& style) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  if (line.size() == text.size() && text_size(line, style).x <= width) return std::string(text);
+  const char* end = line.data();
+  font_of(style.font)
+      ->CalcTextSizeA(px(style.size), std::max(width - text_size("...", style).x, 1.0F), 0, line.data(),
+                      line.data() + line.size(), &end);
+  return std::string(line.data(), end) + "...";
+}
+
+void draw_text(ImVec2 position, ImVec2 anchor, std::string_view text, const TextStyle& style) {
+  const ImVec2 corner = ImFloor(position - text_size(text, style) * anchor + ImVec2(0.5F, 0.5F));
+  ImGui::GetWindowDrawList()->AddText(font_of(style.font), px(style.size), corner, style.colour, text.data(),
+                                      text.data() + text.size());
+}
+
+void show_tooltip(std::string_view text) {
+  if (!ImGui::BeginTooltip()) return;
+  ImGui::PushTextWrapPos(px(380));
+  label(text);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+void item_tooltip(std::string_view text) {
+  if (!text.empty() && ImGui::IsItemHovered(ImGuiHoveredFlags_ForTooltip)) show_tooltip(text);
+}
+
+bool toggle_button(const char* title, bool on) {
+  ImGui::PushStyleColor(ImGuiCol_Button, on ? palette::hovered : 0);
+  ImGui::PushStyleColor(ImGuiCol_Text, on ? palette::text : palette::dim);
+  const bool pressed = ImGui::Button(title);
+  ImGui::PopStyleColor(2);
+  return pressed;
+}
+
+bool primary_button(const char* title) {
+  ImGui::PushStyleColor(ImGuiCol_Button, palette::accent);
+  ImGui::PushStyleColor(ImGuiCol_ButtonHovered, palette::tint(palette::accent, palette::text, 0.3F));
+  ImGui::PushStyleColor(ImGuiCol_ButtonActive, palette::tint(palette::accent, palette::well, 0.2F));
+  ImGui::PushStyleColor(ImGuiCol_Text, palette::well);
+  ImGui::PushFont(font_of(Font::bold), 0);
+  const bool pressed = ImGui::Button(title);
+  ImGui::PopFont();
+  ImGui::PopStyleColor(4);
+  return pressed;
+}
+
+float button_width(const char* title) {
+  return ImGui::CalcTextSize(title).x + 2 * ImGui::GetStyle().FramePadding.x;
+}
+
+bool list_row(std::string_view text, bool selected, ImGuiSelectableFlags flags, const TextStyle& style) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const float width = ImGui::GetContentRegionAvail().x;
+  const bool pressed = ImGui::Selectable("##row", selected, flags);
+  draw_text(corner, {0, 0}, shortened(text, width, style), style);
+  return pressed;
+}
+
+bool begin_choice(const char* id, std::string_view shown, float width) {
+  const ImVec2 left_middle = ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetFrameHeight() / 2);
+  ImGui::SetNextItemWidth(width);
+  const bool open = ImGui::BeginCombo(
+      id, nullptr,
+      static_cast<int>(ImGuiComboFlags_NoArrowButton) | static_cast<int>(ImGuiComboFlags_CustomPreview));
+  if (ImGui::BeginComboPreview()) {
+    draw_text(left_middle + px(9, 0), {0, 0.5F}, shortened(shown, width - px(32)));
+    const ImVec2 tip = left_middle + ImVec2(width - px(14), px(2));
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    for (const ImVec2 point : {tip + px(-4, -4), tip, tip + px(4, -4)}) list.PathLineTo(point);
+    list.PathStroke(palette::dim, 0, px(3) / 2);
+    ImGui::EndComboPreview();
+  }
+  return open;
+}
+
+void begin_panel(const char* id, const ImRect& area, ImVec2 padding, ImGuiWindowFlags flags) {
+  ImGui::SetCursorScreenPos(area.Min);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  ImGui::BeginChild(id, ImMax(area.GetSize(), ImVec2(1, 1)), ImGuiChildFlags_AlwaysUseWindowPadding, flags);
+  ImGui::PopStyleVar();
+}
+
+bool begin_dialog(const char* id, std::string_view title) {
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, px(18, 16));
+  const bool open =
+      ImGui::BeginPopupModal(id, nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
+  ImGui::PopStyleVar();
+  if (!open) return false;
+  paragraph(title, {palette::text, Font::bold, large_text});
+  ImGui::Spacing();
+  return true;
+}
+
+ImRect last_item() { return {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()}; }
+
+}  // namespace fuselab

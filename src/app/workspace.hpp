@@ -1,0 +1,37 @@
+// Everything inside the window: where the panels lie, and what the menus offer.
+#pragma once
+
+#include "app/canvas_panel.hpp"
+#include "app/file_commands.hpp"
+#include "app/menu_bar.hpp"
+#include "app/viewer_panel.hpp"
+
+namespace fuselab {
+
+class Workspace {
+ public:
+  Workspace(Lab& lab, const Display& display, FileCommands& files, Probe& probe);
+
+  void draw();
+  [[nodiscard]] ViewerPanel& viewer() { return viewer_; }
+  // True once for each time that the user asks.
+  bool take_screenshot_request();
+
+ private:
+  void draw_panels(const ImRect& area);
+  Command file_menu();
+  Command edit_menu();
+  Command view_menu();
+
+  Lab& lab_;
+  const Display& display_;
+  FileCommands& files_;
+  Probe& probe_;
+  ViewerPanel viewer_;
+  CanvasPanel canvas_;
+  float side_share_ = 0.22F, canvas_share_ = 0.33F;  // Of the width and the height.
+  float params_height_ = 0;
+  bool screenshot_asked_ = false;
+};
+
+}  // namespace fuselab

@@ -1,0 +1,135 @@
+// The window's handle on the worker thread, which owns the back end. Edits go in and results come out.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "engine/choose_backend.hpp"
+#include "graph/graph.hpp"
+
+namespace fuselab {
+
+inline constexpr std::array both_modes{Mode::fused, Mode::staged};
+
+template <class Value>
+struct PerMode {
+  Value fused{}, staged{};
+
+  Value& operator[](Mode mode) { return mode == Mode::fused ? fused : staged; }
+  const Value& operator[](Mode mode) const { return mode == Mode::fused ? fused : staged; }
+};
+
+// All that decides what is on screen.
+struct Edit {
+  Graph graph;
+  std::vector<SharedImage> inputs;  // One for each input node, in order.
+  std::string viewed;               // The node whose result is shown.
+  bool show_staged = true;
+  std::optional<std::string> dragged;  // The node whose slider is held.
+
+  bool operator==(const Edit&) const = default;
+};
+
+// Edits count up from 1.
+using EditNumber = int64_t;
+
+// What the worker is doing about an edit, in the order in which it does it.
+enum class Phase { starting, drawing, compiling, dragging, measuring, tuning, settled };
+
+struct Timing {
+  RunReport report;
+  bool measured = false;  // By Backend::measure(). Otherwise it is the report of one draw.
+};
+
+struct Snapshot {
+  std::string backend, device;  // Empty until the back end has started.
+  std::string why_not_gpu;
+  std::string fatal_error;  // No back end could start, so nothing will ever be drawn.
+  Counters counters;
+  int files_being_written = 0;
+
+  EditNumber edit = 0;  // The edit that the rest describes.
+  Phase phase = Phase::starting;
+  std::string error;  // Why the edit has no picture. Timings and verdict are then the last good edit's.
+  PerMode<std::optional<Timing>> timings;
+  std::optional<Difference> verdict;  // None while it is pending.
+};
+
+// Something that happened once, for the user to read.
+struct Notice {
+  std::string text;
+  bool is_error = false;
+};
+
+struct CanvasSpec {
+  Size size;
+  bool for_gpu = false;  // A surface will do. Pixels in host memory always do.
+
+  bool operator==(const CanvasSpec&) const = default;
+};
+
+// What a canvas holds when it comes back.
+struct DrawnPicture {
+  EditNumber edit = 0;
+  bool generic = false;
+};
+
+struct SessionOptions {
+  std::function<ChosenBackend()> make_backend;  // Called on the worker, as CUDA is slow to start.
+  std::function<void()> wake = [] {};           // Called on other threads, whenever there is news.
+  std::chrono::milliseconds patience{300};      // During a drag, a draw younger than this is left to finish.
+  std::chrono::milliseconds idle_before_tuning{500};
+};
+
+struct Mailbox;
+class SessionWorker;
+
+// For one thread. No call waits for the worker, except wait_for_pictures() and close().
+class Session {
+ public:
+  explicit Session(SessionOptions options);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  // Replaces any edit that has not been started. An edit equal to the last one keeps its number.
+  EditNumber submit(Edit edit);
+  // Returns when the newest edit has its pictures or its error, or else after `limit`.
+  void wait_for_pictures(std::chrono::microseconds limit);
+  // Draws the newest edit again, for a window that lost a picture.
+  void redraw();
+
+  [[nodiscard]] Snapshot snapshot() const;
+  std::vector<Notice> take_notices();
+
+  // Each view has at most one canvas on loan. When this returns a spec, none is: an earlier loan, of the
+  // wrong kind, is over. Answer with lend() or refuse(), and an edit will find its canvas waiting.
+  std::optional<CanvasSpec> canvas_wanted(Mode view);
+  void lend(Mode view, const CanvasSpec& spec, Canvas canvas);
+  void refuse(Mode view, const CanvasSpec& spec, std::string why);
+  // Ends the loan if the canvas holds a new picture.
+  std::optional<DrawnPicture> collect(Mode view);
+
+  // Both end in a notice, and need no further call to get there.
+  void export_image(Edit edit, std::filesystem::path path);
+  void save(SharedImage image, std::filesystem::path path);
+
+  // Finishes the exports and ends the worker thread. After it, no canvas is written.
+  void close();
+
+ private:
+  std::unique_ptr<Mailbox> mailbox_;
+  std::unique_ptr<SessionWorker> worker_;
+  std::thread thread_;
+};
+
+}  // namespace fuselab

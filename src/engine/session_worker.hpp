@@ -1,0 +1,65 @@
+// The worker thread's side of a Session: from an edit to pictures, a verdict, timings and a tuned plan.
+#pragma once
+
+#include "engine/session_mailbox.hpp"
+#include "engine/task_queue.hpp"
+
+namespace fuselab {
+
+class SessionWorker {
+ public:
+  explicit SessionWorker(Mailbox& mailbox) : mailbox_(mailbox) {}
+
+  // The body of the thread. It returns when the session closes.
+  void run();
+
+  // For any thread.
+  void save_later(SharedImage image, std::filesystem::path path);
+
+ private:
+  // What has been done for the current job, so that work goes on where it was interrupted.
+  struct Progress {
+    PerMode<bool> drawn, generic, measured, tuned;
+    bool compared = false;
+  };
+
+  bool start_backend();
+  bool fall_back_to_cpu(const std::string& cause);
+  bool read_mail();
+
+  void follow_edit();
+  bool lower_edit();
+  void draw_visible_views();
+  void wait_for_specialised_kernels();
+  void compare_and_measure();
+  void tune();
+
+  [[nodiscard]] std::span<const Mode> visible_views() const;
+  void ask_for_canvases();
+  Canvas borrow_canvas(Mode view);
+  void draw(Mode view);
+
+  void export_image(const ExportOrder& order);
+  void finish_file(Notice notice);
+
+  void publish(const std::function<void(Snapshot&)>& change);
+  void enter(Phase phase);
+  void settle_with_error(const std::string& error);
+  void pause(std::chrono::milliseconds time);
+  void sleep_until_interrupted();
+
+  Mailbox& mailbox_;
+  std::unique_ptr<Backend> backend_;
+
+  std::shared_ptr<const Edit> edit_;
+  EditNumber edit_number_ = 0;
+  std::deque<ExportOrder> exports_;
+  std::stop_token interruption_, abandonment_;
+
+  Job job_;  // Of the last edit that could be lowered.
+  Progress progress_;
+
+  TaskQueue writer_;  // Encoding a large PNG takes seconds, during which the picture should go on following.
+};
+
+}  // namespace fuselab

@@ -1,0 +1,1 @@
+fuselab_tests(app fuselab_app)

@@ -1,0 +1,1 @@
+fuselab_tests(engine fuselab_engine)

@@ -1,0 +1,232 @@
+// The order of the session's work, what cancels it, and what survives a failure.
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/image_loader.hpp"
+#include "graph/chain.hpp"
+#include "io/image_file.hpp"
+#include "session_rig.hpp"
+
+namespace fuselab {
+namespace {
+
+using namespace std::chrono_literals;
+using Calls = std::vector<std::string>;
+
+SharedImage flat_image(uint8_t value) {
+  auto image = std::make_shared<Image>(ImageInfo{.size = {20, 10}, .layout = Layout::grey});
+  std::memset(image->data(), value, image->info().bytes());
+  return image;
+}
+
+class SessionTest : public testing::Test {
+ protected:
+  SessionOptions options(std::chrono::milliseconds patience) {
+    return {.make_backend = [this] { return ChosenBackend{std::make_unique<ScriptedBackend>(script), ""}; },
+            .patience = patience,
+            .idle_before_tuning = 0ms};
+  }
+
+  [[nodiscard]] Edit edit(const std::string& chain) const {
+    return {parse_chain(chain), {image}, "output", true, {}};
+  }
+
+  [[nodiscard]] Edit drag(int gain) const {
+    Edit dragged = edit("brightness " + std::to_string(gain));
+    dragged.dragged = "brightness";
+    dragged.show_staged = false;
+    return dragged;
+  }
+
+  void settle(const Edit& next) { window.wait_for(window.session.submit(next), Phase::settled); }
+  int64_t count(const std::string& call) { return std::ranges::count(script.calls(), call); }
+
+  static std::filesystem::path scratch_file() {
+    const std::string test = testing::UnitTest::GetInstance()->current_test_info()->name();
+    return testing::TempDir() + "fuselab-" + test + std::to_string(getpid()) + ".png";
+  }
+
+  SharedImage image = flat_image(20);
+  Script script;
+  FakeWindow window{options(1h)};
+};
+
+TEST_F(SessionTest, DrawsThenComparesMeasuresAndTunes) {
+  settle(edit("brightness 2 | invert"));
+  EXPECT_EQ(script.calls(), (Calls{"draw fused", "draw staged", "compare", "measure fused", "measure staged",
+                                   "tune fused", "tune staged"}));
+  EXPECT_EQ(window.front.fused.at(0), 215);
+  EXPECT_EQ(window.front.fused, window.front.staged);
+  EXPECT_TRUE(window.results.verdict.value_or(Difference{1, 1}).identical());
+  const Timing staged = window.results.timings.staged.value_or(Timing{});
+  EXPECT_TRUE(staged.measured);
+  EXPECT_EQ(staged.report.kernels.size(), 2);
+}
+
+TEST_F(SessionTest, ABetterPlanIsMeasuredAgain) {
+  script.tuning_helps = true;
+  settle(edit("invert"));
+  EXPECT_EQ(count("measure fused"), 2);
+  EXPECT_EQ(count("measure staged"), 1);
+  EXPECT_EQ(count("tune fused"), 1);
+}
+
+TEST_F(SessionTest, InADragTheDrawFinishesAndTheNewestEditIsNext) {
+  script.hold("draw fused");
+  const EditNumber first = window.session.submit(drag(1));
+  window.wait_until([&] { return count("draw fused") == 1; });
+  for (const int gain : {2, 3}) window.session.submit(drag(gain));
+  const EditNumber last = window.session.submit(drag(4));
+  script.release();
+  window.wait_for(last, Phase::dragging);
+
+  EXPECT_EQ(script.calls(), (Calls{"draw fused", "draw fused"}));
+  ASSERT_EQ(window.pictures.fused.size(), 2);
+  EXPECT_EQ(window.pictures.fused[0].edit, first);
+  EXPECT_EQ(window.pictures.fused[1].edit, last);
+  EXPECT_EQ(window.front.fused.at(0), 80);
+  EXPECT_FALSE(window.results.verdict);
+}
+
+TEST_F(SessionTest, InADragALongDrawIsCancelled) {
+  FakeWindow impatient(options(0ms));
+  script.hold("draw fused");
+  impatient.session.submit(drag(1));
+  impatient.wait_until([&] { return count("draw fused") == 1; });
+  const EditNumber last = impatient.session.submit(drag(2));
+  impatient.wait_until([&] { return count("draw fused") == 2; });
+  script.release();
+  impatient.wait_for(last, Phase::dragging);
+  EXPECT_EQ(script.calls(), (Calls{"draw fused", "cancelled", "draw fused"}));
+  EXPECT_EQ(impatient.pictures.fused.size(), 1);
+}
+
+TEST_F(SessionTest, AnEditCancelsMeasuringAndTheOldVerdict) {
+  script.hold("measure fused");
+  window.session.submit(edit("invert"));
+  window.wait_until([&] { return count("measure fused") == 1 && window.results.verdict; });
+  window.wait_for(window.session.submit(drag(2)), Phase::dragging);
+  EXPECT_EQ(count("cancelled"), 1);
+  EXPECT_FALSE(window.results.verdict);
+  EXPECT_FALSE(window.results.timings.staged);
+}
+
+TEST_F(SessionTest, EditsThatChangeNoPixelRunNothing) {
+  Edit same = edit("invert");
+  settle(same);
+  const Calls before = script.calls();
+  same.graph.nodes.front().position = Position{3, 4};
+  EXPECT_EQ(window.session.submit(same), window.results.edit);
+
+  Node& unwired = same.graph.nodes.emplace_back();
+  unwired.id = unwired.filter = "gamma";
+  settle(same);
+  EXPECT_EQ(script.calls(), before);
+  EXPECT_EQ(window.results.error, "");
+  EXPECT_TRUE(window.results.verdict);
+}
+
+TEST_F(SessionTest, AnotherImageOrSizeIsDrawn) {
+  settle(edit("invert"));
+  image = flat_image(55);
+  settle(edit("invert"));
+  EXPECT_EQ(window.front.fused.at(0), 200);
+  settle(edit("resize 2"));
+  EXPECT_EQ(window.front.staged.size(), 40 * 20 * 4);
+  EXPECT_EQ(window.front.staged.at(0), 55);
+}
+
+TEST_F(SessionTest, GenericKernelsGiveWayToSpecialisedOnes) {
+  script.compiled = false;
+  const EditNumber number = window.session.submit(edit("invert"));
+  window.wait_for(number, Phase::compiling);
+  EXPECT_EQ(count("compare"), 0);
+  script.compiled = true;
+  window.wait_for(number, Phase::settled);
+  ASSERT_EQ(window.pictures.fused.size(), 2);
+  EXPECT_TRUE(window.pictures.fused[0].generic);
+  EXPECT_FALSE(window.pictures.fused[1].generic);
+}
+
+TEST_F(SessionTest, AFaultyGraphKeepsThePictureAndTheGpu) {
+  settle(edit("invert"));
+  Edit faulty = edit("gamma");
+  faulty.graph.find("gamma")->inputs.clear();
+  settle(faulty);
+  EXPECT_NE(window.results.error.find("gamma"), std::string::npos);
+  EXPECT_EQ(window.results.backend, "cuda");
+  EXPECT_EQ(window.front.fused.at(0), 235);
+  settle(edit("gamma"));
+  EXPECT_EQ(window.results.error, "");
+  EXPECT_EQ(window.front.fused.at(0), 20);
+}
+
+TEST_F(SessionTest, ARefusedCanvasIsAnErrorUntilTheSizeFits) {
+  window.widest_canvas = 30;
+  settle(edit("resize 2"));
+  EXPECT_EQ(window.results.error, "too wide");
+  EXPECT_EQ(window.results.backend, "cuda");
+  settle(edit("invert"));
+  EXPECT_EQ(window.results.error, "");
+}
+
+TEST_F(SessionTest, AFailingGpuGivesWayToTheCpu) {
+  script.fail("draw staged");
+  settle(edit("invert"));
+  EXPECT_EQ(window.results.backend, "cpu");
+  EXPECT_EQ(window.results.error, "");
+  EXPECT_FALSE(window.last_spec.for_gpu);
+  EXPECT_EQ(window.front.staged.at(0), 235);
+  ASSERT_EQ(window.notices.size(), 1);
+  EXPECT_NE(window.notices[0].text.find("fell off the bus"), std::string::npos);
+}
+
+TEST_F(SessionTest, AnExportNeedsNoFramesAndOutlivesAFailingGpuAndTheSession) {
+  script.fail("run");
+  Edit inner = edit("invert | threshold");
+  inner.viewed = "invert";
+  {
+    Session hidden(options(1h));
+    hidden.submit(inner);  // Its canvas never comes.
+    hidden.export_image(inner, scratch_file());
+  }
+  EXPECT_EQ(load_image(scratch_file()).row<uint8_t>(0)[0], 235);
+  std::filesystem::remove(scratch_file());
+}
+
+TEST_F(SessionTest, AFailedExportSaysWhy) {
+  window.session.export_image(edit("invert"), scratch_file() / "inside.png");
+  window.wait_until([&] { return !window.notices.empty(); });
+  EXPECT_TRUE(window.notices[0].is_error);
+  EXPECT_NE(window.notices[0].text.find("inside.png"), std::string::npos);
+  EXPECT_EQ(window.session.snapshot().files_being_written, 0);
+}
+
+TEST_F(SessionTest, ABackendThatCannotStartIsFatal) {
+  FakeWindow broken({.make_backend = []() -> ChosenBackend { throw Error("no driver"); }});
+  broken.wait_until([&] { return !broken.results.fatal_error.empty(); });
+  EXPECT_EQ(broken.results.fatal_error, "no driver");
+}
+
+TEST_F(SessionTest, TheLoaderKeepsAnImageWhoseFileHasGone) {
+  ImageLoader loader([] {});
+  const auto loaded = [&](const std::string& path) {
+    window.wait_until([&] { return !loader.get(path).loading; });
+    return loader.get(path);
+  };
+  EXPECT_EQ(loaded("").image->size(), (Size{1920, 1080}));
+
+  save_image(*image, scratch_file());
+  const SharedImage first = loaded(scratch_file()).image;
+  ASSERT_NE(first, nullptr);
+  std::filesystem::remove(scratch_file());
+  loader.reload(scratch_file());
+  EXPECT_EQ(loaded(scratch_file()).image, first);
+  EXPECT_NE(loaded(scratch_file()).error, "");
+}
+
+}  // namespace
+}  // namespace fuselab

@@ -1,0 +1,44 @@
+"""Writes and reads the 8-bit colour files that the window's tests and benchmarks use."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from pathlib import Path
+
+
+def write_npy(path: Path, width: int, height: int, samples: bytes) -> None:
+    """`samples` holds red, green and blue for each pixel, or those and alpha."""
+    channels = len(samples) // (width * height)
+    header = f"{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}, {channels}), }}"
+    path.write_bytes(b"\x93NUMPY\x01\x00" + struct.pack("<H", 118) + header.ljust(117).encode() + b"\n" + samples)
+
+
+def read_png(path: Path) -> tuple[int, int, bytes]:
+    """The width, the height and the samples of an 8-bit RGB file."""
+    data = path.read_bytes()
+    width, height, depth, colour_type = struct.unpack_from(">IIBB", data, 16)
+    if (depth, colour_type) != (8, 2):
+        raise ValueError(f"{path} is not 8-bit RGB")
+    packed, at = b"", 8
+    while at < len(data):
+        length, kind = struct.unpack_from(">I4s", data, at)
+        if kind == b"IDAT":
+            packed += data[at + 8 : at + 8 + length]
+        at += length + 12
+
+    filtered, stride = zlib.decompress(packed), 3 * width + 1
+    samples, above = bytearray(), bytearray(3 * width + 3)
+    for start in range(0, len(filtered), stride):
+        row = bytearray(3) + filtered[start + 1 : start + stride]  # With a black pixel before the first.
+        for i in range(3, len(row)):
+            row[i] = (row[i] + _prediction(filtered[start], row[i - 3], above[i], above[i - 3])) % 256
+        samples += row[3:]
+        above = row
+    return width, height, bytes(samples)
+
+
+def _prediction(method: int, left: int, up: int, corner: int) -> int:
+    if method == 4:
+        return min((left, up, corner), key=lambda near: abs(left + up - corner - near))
+    return (0, left, up, (left + up) // 2)[method]
