@@ -66,7 +66,10 @@ class JobMaker {
       job.inputs.push_back(users_image_ ? users_image_ : generated_image(subject.enlargement, i));
       infos.push_back(job.inputs.back()->info());
     }
-    job.pipeline = std::make_shared<const Pipeline>(lower(subject.graph, infos, infos.at(0).depth));
+    Pipeline pipeline = lower(subject.graph, infos, infos.at(0).depth);
+    // Colour in, colour out, as the peers have it: a grey result would be a quarter of the bytes.
+    if (infos.front().colour_channels() == 3) spread_grey_outputs(pipeline);
+    job.pipeline = std::make_shared<const Pipeline>(std::move(pipeline));
     return job;
   }
 

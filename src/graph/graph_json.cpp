@@ -79,7 +79,6 @@ void read_params(const Json& json, Node& node) {
   if (!json.is_object()) fail_for("params", R"(an object, such as {"sigma": 2})", json);
   const FilterSpec* filter = find_filter(node.filter);
   for (const auto& [key, typed] : json.get_ref<const Json::object_t&>()) {
-    if (typed.is_null()) continue;
     const ParamSpec* param = filter != nullptr ? filter->find_param(plain_name(key)) : nullptr;
     const ParamValue value = typed.is_number() ? ParamValue(typed.get<double>()) : ParamValue(text_of(typed));
     if (param == nullptr) {

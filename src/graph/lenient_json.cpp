@@ -114,7 +114,7 @@ std::string cause_of(const Json::exception& error) {
   const size_t dash = message.find(" - ");
   message.remove_prefix(dash != nowhere ? dash + 3 : message.find("] ") + 2);
   if (message.starts_with("invalid literal"))
-    return "this is not JSON; names and text need \"double quotes\"";
+    return "this is not JSON: expected a number, or text in \"double quotes\"";
   if (message.find("UTF-8") != nowhere) return "this is not UTF-8 text; save the file as UTF-8";
   return std::string(message.substr(0, message.find("; last read")));
 }
@@ -123,6 +123,7 @@ std::string cause_of(const Json::exception& error) {
 
 Json parse_lenient_json(std::string_view bytes) {
   const std::string text = as_utf8(bytes);
+  if (trimmed(text).empty()) throw Error("the file is empty");
   try {
     return Json::parse(made_strict(text));
   } catch (const Json::parse_error& error) {

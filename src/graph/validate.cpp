@@ -150,8 +150,8 @@ class Checker {
     }
     const size_t needed = node.bypass ? std::min<size_t>(sockets, 1) : sockets;
     for (size_t socket = 0; socket < needed; ++socket) {
-      if (socket < node.inputs.size() && node.inputs[socket]) {
-        check_source(node, *node.inputs[socket]);
+      if (const auto wire = socket < node.inputs.size() ? node.inputs[socket] : std::nullopt) {
+        check_source(node, *wire);
       } else {
         const std::string which = sockets == 1 ? "its input" : "input " + std::to_string(socket + 1);
         report(node, which + " is missing; wire a node to it");

@@ -65,9 +65,8 @@ Image decode_bmp(std::string_view file) {
   check_image_size(size.width, size.height);
   const size_t pixels_start = read_field(file, pixels_start_field);
   if (pixels_start < compression_field + 4) throw Error("its BMP header is damaged");
-  // A run of two bytes covers 255 pixels at most, and a move that skips pixels is rare.
-  constexpr int64_t most_pixels_a_byte = 4096;
-  if (pixels_start > file.size() || size.area() / most_pixels_a_byte > std::ssize(file)) throw_cut_short();
+  if (pixels_start > file.size()) throw_cut_short();
+  check_file_can_hold(size.area(), best_compression, file);
 
   std::string plain(file.substr(0, pixels_start));
   plain[bits_field] = 8;

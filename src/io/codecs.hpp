@@ -29,4 +29,12 @@ Image decode_with_stb(std::string_view file);
 
 [[noreturn]] inline void throw_cut_short() { throw Error("the file is cut short"); }
 
+// Refuses, before any allocation, a header that claims more than the file could hold.
+inline void check_file_can_hold(int64_t amount, int64_t most_for_each_byte, std::string_view file) {
+  if (amount / most_for_each_byte > std::ssize(file)) throw_cut_short();
+}
+
+// In pixels a byte: more than GIF's LZW or any run-length coding reaches.
+constexpr int best_compression = 4096;
+
 }  // namespace fuselab

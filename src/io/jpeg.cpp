@@ -140,8 +140,8 @@ Image decode_jpeg(std::string_view file) {
 
   const Size size{static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height)};
   check_image_size(size.width, size.height);
-  // Huffman coding spends at least a bit on each block of 8x8, so a short file cannot hold a huge image.
-  if (jpeg.arith_code == FALSE && size.area() / 64 / 8 > std::ssize(file)) throw_cut_short();
+  // Huffman coding spends at least a bit on each block of 8x8 pixels.
+  if (jpeg.arith_code == FALSE) check_file_can_hold(size.area(), 64 * 8, file);
 
   const int orientation = orientation_of(jpeg);
   Image image = read_pixels(jpeg, size);

@@ -58,12 +58,12 @@ class PngHandles {
   Direction direction_;
 };
 
-Size checked_size(png_structp png, png_infop header, size_t file_bytes) {
+Size checked_size(png_structp png, png_infop header, std::string_view file) {
   const png_uint_32 width = png_get_image_width(png, header);
   const png_uint_32 height = png_get_image_height(png, header);
   check_image_size(width, height);
-  constexpr size_t best_deflate_ratio = 1032;
-  if (png_get_rowbytes(png, header) * height / best_deflate_ratio > file_bytes) throw_cut_short();
+  constexpr int best_deflate_ratio = 1032;
+  check_file_can_hold(static_cast<int64_t>(png_get_rowbytes(png, header) * height), best_deflate_ratio, file);
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
@@ -90,7 +90,7 @@ Image decode_png(std::string_view file) {
   const bool alpha =
       (colour_type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, header, PNG_INFO_tRNS) != 0;
   const Depth depth = png_get_bit_depth(png, header) == 16 ? Depth::u16 : Depth::u8;
-  Image image({checked_size(png, header, file.size()), layout_of(colour ? 3 : 1, alpha), depth});
+  Image image({checked_size(png, header, file), layout_of(colour ? 3 : 1, alpha), depth});
 
   png_set_expand(png);  // Palettes, depths below 8, and a transparent colour.
   png_set_swap(png);    // PNG is big-endian.

@@ -113,6 +113,7 @@ Image decode_with_stb(std::string_view file) {
         "PSD, PNM, Radiance HDR and .npy");
   }
   check_image_size(width, std::abs(int64_t{height}));  // A BMP with its top row first has a negative height.
+  check_file_can_hold(int64_t{width} * std::abs(height), best_compression, file);
 
   if (stbi_is_hdr_from_memory(bytes, length) != 0) return load(file, stbi_loadf_from_callbacks);
   if (stbi_is_16_bit_from_memory(bytes, length) != 0) return load(file, stbi_load_16_from_callbacks);

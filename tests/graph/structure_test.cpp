@@ -43,7 +43,7 @@ TEST(Problems, OfNamesAndValues) {
   expect_problem(R"({"id": "a", "filter": "box", "inputs": ["in"], "params": {"raduis": 1}})", {"'radius'"});
   expect_problem(R"({"id": "a", "filter": "box", "inputs": ["in"], "params": {"radius": -1}})",
                  {"from 0", "-1"});
-  expect_problem(R"({"id": "a", "filter": "box", "inputs": ["in"], "params": {"radius": true}})",
+  expect_problem(R"({"id": "a", "filter": "box", "inputs": ["in"], "params": {"radius": null}})",
                  {"a number"});
   expect_problem(R"({"id": "a", "filter": "box", "inputs": ["in"], "params": {"border": 1}})", {"mirror"});
 }

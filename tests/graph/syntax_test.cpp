@@ -59,7 +59,7 @@ TEST(GraphFile, MistakesHaveALineAndAColumn) {
   EXPECT_TRUE(mentions(file_error("{\"nodes\": [],\n \"nodes\": []}"), {"line 2, column 2", "twice"}));
   EXPECT_TRUE(mentions(file_error("{\"nodes\": [] /* "), {"column 14", "never closed"}));
   EXPECT_TRUE(mentions(file_error(std::string(100000, '[')), {"column 101", "nest"}));
-  EXPECT_TRUE(mentions(file_error(""), {"line 1, column 1"}));
+  EXPECT_TRUE(mentions(file_error(" \n"), {"empty"}));
 }
 
 TEST(GraphFile, WhatIsNoGraphIsRefused) {

@@ -242,6 +242,7 @@ TEST_F(Formats, AHeaderThatClaimsAHugeImageIsRefused) {
   std::string jpeg = saved(numbered_blocks(), "a.jpg");
   EXPECT_TRUE(
       mentions(refusal(jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\x9C\x40\x9C\x40")), {"cut short"}));
+  EXPECT_TRUE(mentions(refusal("GIF89a\x80\x3E\x80\x3E\0\0\0;"s), {"cut short"}));  // 16000x16000
   EXPECT_TRUE(mentions(refusal("P6 40000 40000 65535\n"), {"cut short"}));
   EXPECT_TRUE(mentions(refusal("P6 2000000 2000000 255\n"), {"too large"}));
   EXPECT_TRUE(mentions(refusal(npy("<f4", "(9999999999, 9999999999)", "")), {"too large"}));
