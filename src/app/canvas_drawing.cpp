@@ -48,6 +48,7 @@ std::string summary_of(const Node& node) {
   if (filter == nullptr || !node.id.starts_with(node.filter)) return node.filter;
   if (filter->params.empty()) return "";
   const ParamSpec& first = filter->params.front();
+  if (first.kind == ParamKind::choice && param_value(node, first) == first.default_value) return "";
   return (first.name == node.filter ? "" : first.name + " ") + format_param(param_value(node, first));
 }
 

@@ -99,7 +99,7 @@ void Display::flip() {
     try {
       view.back->unmap();
       std::swap(view.front, view.back);
-      view.picture = Picture{view.front->texture(), view.front->size(), *drawn, ++pictures_};
+      view.picture = ShownPicture{view.front->texture(), view.front->size(), *drawn, ++pictures_};
     } catch (const InteropFailure& failure) {
       interop_failure_ = failure.what();
       session_.redraw();

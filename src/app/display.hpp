@@ -10,7 +10,7 @@
 
 namespace fuselab {
 
-struct Picture {
+struct ShownPicture {
   unsigned texture = 0;
   Size size;
   DrawnPicture drawn;
@@ -31,7 +31,7 @@ class Display {
   // Lends the worker a canvas for each view that has none, so that the next edit can start at once.
   void lend_canvases();
 
-  [[nodiscard]] const std::optional<Picture>& picture(Mode view) const { return views_[view].picture; }
+  [[nodiscard]] const std::optional<ShownPicture>& picture(Mode view) const { return views_[view].picture; }
   // Whether kernels write the texture on screen themselves. If not, pictures are copied through the host.
   [[nodiscard]] bool is_interop() const;
   // Why they do not, though there is a GPU.
@@ -41,7 +41,7 @@ class Display {
   class Target;
   struct View {
     std::unique_ptr<Target> front, back;
-    std::optional<Picture> picture;
+    std::optional<ShownPicture> picture;
   };
 
   Canvas map_back_target(View& view, const CanvasSpec& spec);

@@ -42,7 +42,7 @@ void FilterMenu::open(ImVec2 position) {
 }
 
 const FilterSpec* FilterMenu::draw(Probe& probe) {
-  const ImVec2 size = px(300, 372);
+  const ImVec2 size = px(320, 372);
   ImGui::SetNextWindowPos(ImMax(ImMin(position_, ImGui::GetIO().DisplaySize - size - px(8, 8)), {0, 0}));
   ImGui::SetNextWindowSize(size);
   if (!ImGui::BeginPopup("filters", no_scrolling)) return nullptr;
@@ -58,7 +58,9 @@ const FilterSpec* FilterMenu::draw(Probe& probe) {
   highlighted_ = edited ? 0 : std::max(std::min(highlighted_ + step, static_cast<int>(found.size()) - 1), 0);
 
   const FilterSpec* chosen = nullptr;
-  ImGui::BeginChild("list", {0, -px(54)});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, px(9, 4));
+  ImGui::BeginChild("list", {0, -px(44)}, ImGuiChildFlags_AlwaysUseWindowPadding);
+  ImGui::PopStyleVar();
   for (int i = 0; i < std::ssize(found); ++i) {
     ImGui::PushID(i);
     if (list_row(found[i]->name, i == highlighted_)) chosen = found[i];
@@ -66,7 +68,7 @@ const FilterSpec* FilterMenu::draw(Probe& probe) {
     if (ImGui::IsItemHovered() && ImGui::GetIO().MouseDelta != ImVec2(0, 0)) highlighted_ = i;
     if (i == highlighted_ && (edited || step != 0)) ImGui::SetScrollHereY();
     const ImRect row = last_item();
-    draw_text({row.Max.x - px(10), row.GetCenter().y}, {1, 0.5F}, found[i]->category, note_style);
+    draw_text({row.Max.x - px(5), row.GetCenter().y}, {1, 0.5F}, found[i]->category, note_style);
     ImGui::PopID();
   }
   ImGui::EndChild();

@@ -79,7 +79,8 @@ void Lab::say(std::string text) {
 }
 
 void Lab::complain(std::string text) {
-  message = Message{std::move(text), true, std::chrono::steady_clock::now() + 20s};
+  const auto time_to_read = 4s + 80ms * std::ssize(text);
+  message = Message{std::move(text), true, std::chrono::steady_clock::now() + time_to_read};
 }
 
 void Lab::attempt(const std::function<void()>& action) {
@@ -114,6 +115,8 @@ void Lab::adopt_opened_images() {
       complain(loaded.error);
     } else if (Node* node = graph().find(input)) {
       node->path = path;
+      // An image named on the command line is where the work starts, and no change to undo or to save.
+      if (newest_edit_ == 0 && !document.can_undo()) document = Document(graph(), document.file());
     }
     return true;
   });
@@ -156,13 +159,13 @@ bool Lab::submit() {
   return newest_edit_ != previous;
 }
 
-Phase Lab::phase() const {
-  if (results_.backend.empty()) return Phase::starting;
-  if (results_.edit != newest_edit_ || loading_) return Phase::drawing;
-  return input_error_.empty() ? results_.phase : Phase::settled;
+WorkPhase Lab::phase() const {
+  if (results_.backend.empty()) return WorkPhase::starting;
+  if (results_.edit != newest_edit_ || loading_) return WorkPhase::drawing;
+  return input_error_.empty() ? results_.phase : WorkPhase::settled;
 }
 
-bool Lab::is_settled() const { return phase() == Phase::settled && results_.files_being_written == 0; }
+bool Lab::is_settled() const { return phase() == WorkPhase::settled && results_.files_being_written == 0; }
 
 std::optional<Difference> Lab::verdict() const {
   return results_.edit == newest_edit_ && error().empty() ? results_.verdict : std::nullopt;

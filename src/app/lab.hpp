@@ -64,7 +64,7 @@ class Lab {
   [[nodiscard]] EditNumber newest_edit() const { return newest_edit_; }
   [[nodiscard]] bool is_loading() const { return loading_; }
   // The phase of the newest edit, which the worker may not have seen yet.
-  [[nodiscard]] Phase phase() const;
+  [[nodiscard]] WorkPhase phase() const;
   [[nodiscard]] bool is_settled() const;
   // None while it is pending, so never that of an older edit.
   [[nodiscard]] std::optional<Difference> verdict() const;

@@ -1,5 +1,7 @@
 #include "app/menu_bar.hpp"
 
+#include <ranges>
+
 #include "app/widgets.hpp"
 
 namespace fuselab {
@@ -18,10 +20,28 @@ void draw_command(const Command& command, Probe& probe) {
   probe.mark_last_item("menu", command.title);
 }
 
-void follow_shortcuts(const std::vector<Command>& commands) {
+// The keys that went down in this frame, each with the modifiers of its own moment.
+// ImGui::IsKeyChordPressed() sees only those at the frame's end, and so takes a quick Ctrl+S for S when a
+// frame is slow.
+std::vector<ImGuiKeyChord> pressed_chords() {
+  const ImGuiContext& gui = *ImGui::GetCurrentContext();
+  std::vector<ImGuiKeyChord> chords;
+  ImGuiKeyChord modifiers = gui.IO.KeyMods;
+  for (const ImGuiInputEvent& event : std::views::reverse(gui.InputEventsTrail)) {
+    if (event.Type != ImGuiInputEventType_Key) continue;
+    if ((event.Key.Key & ImGuiMod_Mask_) != 0) {
+      modifiers ^= event.Key.Key;
+    } else if (event.Key.Down) {
+      chords.push_back(modifiers | event.Key.Key);
+    }
+  }
+  return chords;
+}
+
+void follow_shortcut(ImGuiKeyChord chord, const std::vector<Command>& commands) {
   for (const Command& command : commands) {
-    if (command.enabled && command.shortcut != 0 && ImGui::IsKeyChordPressed(command.shortcut)) command.run();
-    follow_shortcuts(command.children);
+    if (command.enabled && command.shortcut == chord) command.run();
+    follow_shortcut(chord, command.children);
   }
 }
 
@@ -30,7 +50,9 @@ void follow_shortcuts(const std::vector<Command>& commands) {
 void draw_menu_bar(const std::vector<Command>& menus, const Document& document, Probe& probe) {
   // Keys belong to a text field or a popup while there is one, and must not change the graph in mid-drag.
   const bool busy = ImGui::IsAnyItemActive() || ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup);
-  if (!busy) follow_shortcuts(menus);
+  for (const ImGuiKeyChord chord : pressed_chords()) {
+    if (!busy) follow_shortcut(chord, menus);
+  }
 
   if (!ImGui::BeginMenuBar()) return;
   for (const Command& menu : menus) draw_command(menu, probe);

@@ -41,7 +41,7 @@ PanePainter::PanePainter() {
   if (linked == GL_FALSE) throw Error("the graphics driver cannot link the viewer's shaders");
 }
 
-void PanePainter::paint(const Picture& picture, const Placement& placement) {
+void PanePainter::paint(const ShownPicture& picture, const Placement& placement) {
   if (picture.number == painted_picture_ && placement == painted_placement_) return;
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
   if (placement.pane != painted_placement_.pane) {

@@ -23,7 +23,7 @@ class PanePainter {
   [[nodiscard]] unsigned texture() const { return texture_.name(); }
 
   // Does nothing if neither has changed, since shrinking a large picture reads all of it.
-  void paint(const Picture& picture, const Placement& placement);
+  void paint(const ShownPicture& picture, const Placement& placement);
 
  private:
   GlObject program_ = GlObject::program();

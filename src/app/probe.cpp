@@ -103,7 +103,7 @@ void Probe::edit_submitted(const Lab& lab) {
 }
 
 void Probe::about_to_swap(const Lab& lab, const Display& display, const Window& window) {
-  const std::optional<Picture>& picture = display.picture(Mode::fused);
+  const std::optional<ShownPicture>& picture = display.picture(Mode::fused);
   if (file_.empty() || !picture) return;
   const Clock::time_point now = Clock::now();
   if (!first_picture_) first_picture_ = now;
@@ -154,7 +154,7 @@ void Probe::frame_ended(Lab& lab, const Display& display, const Window& window, 
   for (const auto& [name, area] : places_)
     state["places"][name] = {area.Min.x, area.Min.y, area.Max.x, area.Max.y};
 
-  const std::optional<Picture>& picture = display.picture(Mode::fused);
+  const std::optional<ShownPicture>& picture = display.picture(Mode::fused);
   state["display_path"] = display.is_interop() ? "interop" : "copy";
   state["interop_failure"] = display.interop_failure();
   state["picture_size"] = picture ? Json{picture->size.width, picture->size.height} : Json();

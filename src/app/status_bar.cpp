@@ -27,7 +27,7 @@ Field display_path(const Snapshot& results, const Display& display) {
           palette::warning};
 }
 
-std::string size_and_zoom(const Picture& picture, float zoom) {
+std::string size_and_zoom(const ShownPicture& picture, float zoom) {
   return format_size(picture.size) + "   " + format_fixed(100.0 * zoom, zoom < 0.1F ? 1 : 0) + "%";
 }
 
@@ -36,7 +36,7 @@ std::string size_and_zoom(const Picture& picture, float zoom) {
 void draw_status_bar(const ImRect& area, const Lab& lab, const Display& display, float zoom) {
   begin_panel("status", area, {px(12), std::floor((area.GetHeight() - px(small_text)) / 2)}, no_scrolling);
   const Snapshot& results = lab.results();
-  const std::optional<Picture>& picture = display.picture(Mode::fused);
+  const std::optional<ShownPicture>& picture = display.picture(Mode::fused);
 
   std::vector<Field> fields{{results.device.empty() ? "Starting..." : results.device, "", palette::text}};
   if (picture) fields.push_back(display_path(results, display));

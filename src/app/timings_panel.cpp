@@ -28,11 +28,11 @@ const char* activity(const Lab& lab) {
   if (!lab.error().empty()) return "last good graph";
   if (lab.dragged) return "live, from each draw";
   switch (lab.phase()) {
-    case Phase::starting: return "starting...";
-    case Phase::compiling: return "compiling...";
-    case Phase::measuring: return "measuring...";
-    case Phase::tuning: return "tuning...";
-    case Phase::settled: return "measured";
+    case WorkPhase::starting: return "starting...";
+    case WorkPhase::compiling: return "compiling...";
+    case WorkPhase::measuring: return "measuring...";
+    case WorkPhase::tuning: return "tuning...";
+    case WorkPhase::settled: return "measured";
     default: return "drawing...";
   }
 }

@@ -59,7 +59,7 @@ ImRect draw_banner(const ImRect& area, float& bottom, const std::string& text, I
 }  // namespace
 
 ImVec2 ViewerPanel::picture_size() const {
-  const std::optional<Picture>& picture = display_.picture(Mode::fused);
+  const std::optional<ShownPicture>& picture = display_.picture(Mode::fused);
   if (!picture) return pane_pixels_;
   return {static_cast<float>(picture->size.width), static_cast<float>(picture->size.height)};
 }
@@ -200,7 +200,7 @@ void ViewerPanel::paint() {
   const Placement placement{
       {static_cast<int>(pane_pixels_.x), static_cast<int>(pane_pixels_.y)}, corner.x, corner.y, now.zoom};
   for (const Mode view : both_modes) {
-    const std::optional<Picture>& picture = display_.picture(view);
+    const std::optional<ShownPicture>& picture = display_.picture(view);
     if (picture && (view == Mode::fused || lab_.show_staged)) painters_[view].paint(*picture, placement);
   }
 }

@@ -91,20 +91,19 @@ bool list_row(std::string_view text, bool selected, ImGuiSelectableFlags flags, 
 }
 
 bool begin_choice(const char* id, std::string_view shown, float width) {
-  const ImVec2 left_middle = ImGui::GetCursorScreenPos() + ImVec2(0, ImGui::GetFrameHeight() / 2);
-  ImGui::SetNextItemWidth(width);
-  const bool open = ImGui::BeginCombo(
-      id, nullptr,
-      static_cast<int>(ImGuiComboFlags_NoArrowButton) | static_cast<int>(ImGuiComboFlags_CustomPreview));
-  if (ImGui::BeginComboPreview()) {
-    draw_text(left_middle + px(9, 0), {0, 0.5F}, shortened(shown, width - px(32)));
-    const ImVec2 tip = left_middle + ImVec2(width - px(14), px(2));
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    for (const ImVec2 point : {tip + px(-4, -4), tip, tip + px(4, -4)}) list.PathLineTo(point);
-    list.PathStroke(palette::dim, 0, px(3) / 2);
-    ImGui::EndComboPreview();
-  }
-  return open;
+  const ImGuiID popup = ImGui::GetID(id);
+  if (ImGui::Button(id, {width, 0})) ImGui::OpenPopup(popup);
+  const ImRect box = last_item();
+  draw_text({box.Min.x + px(9), box.GetCenter().y}, {0, 0.5F}, shortened(shown, width - px(32)));
+
+  const ImVec2 tip(box.Max.x - px(14), box.GetCenter().y + px(2));
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  for (const ImVec2 point : {tip + px(-4, -4), tip, tip + px(4, -4)}) list.PathLineTo(point);
+  list.PathStroke(palette::dim, 0, px(3) / 2);
+
+  if (!ImGui::BeginComboPopup(popup, box, 0)) return false;
+  if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
+  return true;
 }
 
 void begin_panel(const char* id, const ImRect& area, ImVec2 padding, ImGuiWindowFlags flags) {

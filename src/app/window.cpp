@@ -67,6 +67,9 @@ bool tooltip_is_due() {
 }  // namespace
 
 WindowSystem::WindowSystem() {
+  // Left to try for itself, Wayland's library prints an error on every X11 desktop.
+  const char* wayland = std::getenv("WAYLAND_DISPLAY");
+  if (wayland == nullptr || *wayland == 0) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
   if (glfwInit() == GLFW_FALSE) {
     throw Error("cannot reach a display (" + last_glfw_error() + "). Without one, use fuselab-cli.");
   }

@@ -47,11 +47,10 @@ void Workspace::draw() {
   ImGui::Begin("workspace", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBackground |
                    ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_MenuBar | no_scrolling);
-  ImGui::PopStyleVar();
   const float top = ImGui::GetCurrentWindow()->MenuBarRect().Max.y, bottom = size.y - px(26);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(14, 8));
   draw_menu_bar({file_menu(), edit_menu(), view_menu()}, lab_.document, probe_);
-  ImGui::PopStyleVar();
+  ImGui::PopStyleVar(2);
 
   draw_rule(0, size.x, top);
   draw_panels({0, top + px(1), size.x, bottom});

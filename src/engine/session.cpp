@@ -53,7 +53,8 @@ EditNumber Session::submit(Edit edit) {
 void Session::wait_for_pictures(std::chrono::microseconds limit) {
   std::unique_lock lock(mailbox_->mutex);
   mailbox_->changed.wait_for(lock, limit, [&] {
-    return mailbox_->snapshot.edit == mailbox_->newest_number && mailbox_->snapshot.phase > Phase::drawing;
+    return mailbox_->snapshot.edit == mailbox_->newest_number &&
+           mailbox_->snapshot.phase > WorkPhase::drawing;
   });
 }
 

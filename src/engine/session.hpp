@@ -43,7 +43,7 @@ struct Edit {
 using EditNumber = int64_t;
 
 // What the worker is doing about an edit, in the order in which it does it.
-enum class Phase { starting, drawing, compiling, dragging, measuring, tuning, settled };
+enum class WorkPhase { starting, drawing, compiling, dragging, measuring, tuning, settled };
 
 struct Timing {
   RunReport report;
@@ -58,7 +58,7 @@ struct Snapshot {
   int files_being_written = 0;
 
   EditNumber edit = 0;  // The edit that the rest describes.
-  Phase phase = Phase::starting;
+  WorkPhase phase = WorkPhase::starting;
   std::string error;  // Why the edit has no picture. Timings and verdict are then the last good edit's.
   PerMode<std::optional<Timing>> timings;
   std::optional<Difference> verdict;  // None while it is pending.

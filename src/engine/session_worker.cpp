@@ -99,7 +99,7 @@ bool SessionWorker::fall_back_to_cpu(const std::string& cause) {
     snapshot.backend = backend_->name();
     snapshot.device = backend_->device();
     snapshot.why_not_gpu = cause;
-    snapshot.phase = Phase::drawing;
+    snapshot.phase = WorkPhase::drawing;
     snapshot.timings = {};
     snapshot.verdict.reset();
     mailbox_.notices.push_back(
@@ -133,7 +133,7 @@ void SessionWorker::follow_edit() {
         compare_and_measure();
         tune();
       }
-      enter(edit_->dragged ? Phase::dragging : Phase::settled);
+      enter(edit_->dragged ? WorkPhase::dragging : WorkPhase::settled);
     }
   } catch (const Cancelled&) {
     return;
@@ -163,7 +163,7 @@ bool SessionWorker::lower_edit() {
   const std::scoped_lock lock(mailbox_.mutex);
   Snapshot& snapshot = mailbox_.snapshot;
   snapshot.edit = edit_number_;
-  snapshot.phase = Phase::drawing;
+  snapshot.phase = WorkPhase::drawing;
   snapshot.error.clear();
   if (is_new) {
     snapshot.verdict.reset();
@@ -190,7 +190,7 @@ void SessionWorker::draw_visible_views() {
 void SessionWorker::wait_for_specialised_kernels() {
   for (const Mode view : visible_views()) {
     for (auto interval = 4ms; progress_.generic[view];) {
-      enter(Phase::compiling);
+      enter(WorkPhase::compiling);
       pause(interval);
       if (!backend_->prepare(job_, view)) continue;
       draw(view);
@@ -201,7 +201,7 @@ void SessionWorker::wait_for_specialised_kernels() {
 
 void SessionWorker::compare_and_measure() {
   if (!progress_.compared) {
-    enter(Phase::measuring);
+    enter(WorkPhase::measuring);
     throw_if_cancelled(interruption_);
     const Difference verdict = backend_->compare_modes(job_, interruption_);
     progress_.compared = true;
@@ -209,7 +209,7 @@ void SessionWorker::compare_and_measure() {
   }
   for (const Mode mode : both_modes) {
     if (progress_.measured[mode]) continue;
-    enter(Phase::measuring);
+    enter(WorkPhase::measuring);
     throw_if_cancelled(interruption_);
     const RunReport report = backend_->measure(job_, mode, Effort::glance, interruption_);
     progress_.measured[mode] = true;
@@ -219,7 +219,7 @@ void SessionWorker::compare_and_measure() {
 
 void SessionWorker::tune() {
   if (progress_.tuned.fused && progress_.tuned.staged) return;
-  enter(Phase::tuning);
+  enter(WorkPhase::tuning);
   pause(mailbox_.options.idle_before_tuning);
   for (const Mode mode : both_modes) {
     if (progress_.tuned[mode]) continue;
@@ -325,7 +325,7 @@ void SessionWorker::publish(const std::function<void(Snapshot&)>& change) {
   mailbox_.options.wake();
 }
 
-void SessionWorker::enter(Phase phase) {
+void SessionWorker::enter(WorkPhase phase) {
   if (const std::scoped_lock lock(mailbox_.mutex); mailbox_.snapshot.phase == phase) return;
   publish([&](Snapshot& snapshot) { snapshot.phase = phase; });
 }
@@ -333,7 +333,7 @@ void SessionWorker::enter(Phase phase) {
 void SessionWorker::settle_with_error(const std::string& error) {
   publish([&](Snapshot& snapshot) {
     snapshot.edit = edit_number_;
-    snapshot.phase = Phase::settled;
+    snapshot.phase = WorkPhase::settled;
     snapshot.error = error;
   });
 }

@@ -43,7 +43,7 @@ class SessionWorker {
   void finish_file(Notice notice);
 
   void publish(const std::function<void(Snapshot&)>& change);
-  void enter(Phase phase);
+  void enter(WorkPhase phase);
   void settle_with_error(const std::string& error);
   void pause(std::chrono::milliseconds time);
   void sleep_until_interrupted();

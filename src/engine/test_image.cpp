@@ -105,15 +105,18 @@ class Land {
       const auto column = static_cast<float>(x);
       const float valley = std::min(std::abs(column - sun_x) / 900, 1.0F);  // Lets the sun through.
       const float relief = fractal(column / ridge.wavelength + 3, 11 * seed + 4, 8);
-      columns.push_back({ridge.foot - ridge.rise * (0.42F * valley + 0.62F * relief)});
+      const float ground = ridge.foot - ridge.rise * (0.42F * valley + 0.62F * relief);
+      columns.push_back({std::min(ground, shore - 5 - 4 * relief)});
     }
     if (ridge.tree_height > 0) plant_trees(ridge.tree_height, columns);
   }
 
   static void plant_trees(float tallest, std::vector<Column>& columns) {
     for (int trunk = 0; trunk < width; ++trunk) {
-      if (random_at(trunk, 1) * tallest > 7 || columns[trunk].ground > shore - 3) continue;
-      const float tall = tallest * (0.35F + 0.65F * random_at(trunk, 2));
+      const float room =
+          std::min(tallest, 14 + 3.5F * (shore - 5 - columns[trunk].ground));  // Low land has low trees.
+      if (random_at(trunk, 1) * room > 6) continue;
+      const float tall = room * (0.35F + 0.65F * random_at(trunk, 2));
       const int reach = static_cast<int>(tall / 4);
       for (int x = std::max(trunk - reach, 0); x <= std::min(trunk + reach, width - 1); ++x) {
         const auto from_trunk = static_cast<float>(std::abs(x - trunk));
@@ -127,7 +130,7 @@ class Land {
     constexpr Colour zenith{0.10F, 0.19F, 0.40F}, middle{0.56F, 0.42F, 0.58F}, horizon{1.0F, 0.60F, 0.38F};
     const float warmth = glow(x, y, 330);
     Colour colour = blend(blend(zenith, middle, saturate(y / 260 + 0.05F)), horizon, ramp(130, 440, y));
-    colour = colour + Colour{0.36F, 0.24F, 0.04F} * warmth;
+    colour = colour + Colour{0.30F, 0.17F, 0.05F} * warmth;
 
     const float cloud = fractal(x / 430 + y / 900, y * (y + 420) / 36000 + 9, 5);
     const Colour lit = blend(Colour{0.86F, 0.50F, 0.52F}, Colour{1.15F, 0.86F, 0.52F}, warmth);
@@ -137,7 +140,7 @@ class Land {
 
     const float disc =
         saturate(sun_radius - std::sqrt((x - sun_x) * (x - sun_x) + (y - sun_y) * (y - sun_y)));
-    return blend(colour + Colour{0.3F, 0.3F, 0.2F} * glow(x, y, 75), Colour{1.5F, 1.3F, 0.95F}, disc);
+    return blend(colour + Colour{0.3F, 0.27F, 0.32F} * glow(x, y, 75), Colour{1.5F, 1.3F, 0.95F}, disc);
   }
 
   static Colour slope(const Ridge& ridge, float x, float y, float depth) {
@@ -154,9 +157,10 @@ class Land {
     float uncovered = 1;
     while (count-- > 0) {
       const Column& column = columns_[count][x];
-      const float boughs = static_cast<float>((y + 2 * static_cast<int>(column.from_trunk)) % 6) - 2.5F;
+      // Boughs stand out more the further they are from the trunk.
+      const float boughs = std::min(column.from_trunk, 4.0F) * (noise(across / 4, down / 1.6F) - 0.5F);
       const float cover =
-          std::max(saturate(down - column.ground), saturate((down - column.tree_top + 1.6F * boughs) / 4));
+          std::max(saturate(down - column.ground), saturate((down - column.tree_top + 3.5F * boughs) / 3));
       if (cover == 0) continue;
       sum = sum + slope(ridges[count], across, down, down - column.ground) * (cover * uncovered);
       uncovered *= 1 - cover;

@@ -10,6 +10,8 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
+import itertools
 import json
 import os
 import random
@@ -26,7 +28,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "ui"))
 from driver import State, Window, line, virtual_display
 from pictures import write_npy
 
-DENOISE = "median 1 | bilateral radius=3 sigma_space=2 sigma_range=0.1 | brightness 1.1 | gamma 0.8 | contrast 1.2"
+DENOISE = (
+    "median 1 | bilateral radius=3 sigma_space=2 sigma_range=0.1 | brightness 1.1 | gamma 0.8 | contrast 1.2"
+)
 IDLE_SECONDS = 3
 
 
@@ -34,7 +38,12 @@ def write_noisy_4k(path: Path) -> None:
     width, height = 3840, 2160
     noise = random.Random(1)
     stripes = bytes(40 + (i // 3 * (1 + i % 3)) // 8 % 160 + noise.randrange(40) for i in range(6 * width))
-    write_npy(path, width, height, b"".join(stripes[3 * y : 3 * (y + width)] for y in range(height)))
+    write_npy(
+        path,
+        width,
+        height,
+        b"".join(stripes[3 * y : 3 * (y + width)] for y in range(height)),
+    )
 
 
 def sweep_slider(window: Window, name: str, stops: list[float]) -> State:
@@ -42,7 +51,7 @@ def sweep_slider(window: Window, name: str, stops: list[float]) -> State:
     points = [window.find(f"slider/{name}", across) for across in stops]
     window.move(points[0])
     window.press()
-    for start, end in zip(points, points[1:], strict=False):
+    for start, end in itertools.pairwise(points):
         window.glide(line(start, end, 40), seconds_per_step=1 / 60)
     return window.wait("the last picture of the drag", lambda state: state["phase"] == "dragging")
 
@@ -50,7 +59,11 @@ def sweep_slider(window: Window, name: str, stops: list[float]) -> State:
 class Bench:
     def __init__(self, program: Path, output: Path, scratch: Path, display: str) -> None:
         self.program, self.output, self.scratch = program, output, scratch
-        self.environment = {"DISPLAY": display, "XDG_CACHE_HOME": str(scratch / "cache"), "FUSELAB_SCALE": "1"}
+        self.environment = {
+            "DISPLAY": display,
+            "XDG_CACHE_HOME": str(scratch / "cache"),
+            "FUSELAB_SCALE": "1",
+        }
         self.figures: dict[str, object] = {}
 
     def report(self, name: str, value: object) -> None:
@@ -58,25 +71,43 @@ class Bench:
         print(f"{name:<58} {self.figures[name]}", flush=True)
 
     def start(self, *arguments: str | Path) -> Window:
-        return Window(self.program, [*arguments, "--size", "1920x1080"], self.scratch, self.environment, timeout=30)
+        return Window(
+            self.program,
+            [*arguments, "--size", "1920x1080"],
+            self.scratch,
+            self.environment,
+            timeout=45,
+        )
 
     def report_start(self, window: Window, caches: str) -> None:
         state = window.wait("the first picture", lambda state: state["first_picture_at_ms"])
-        self.report(f"start to first picture, caches {caches} (ms)", state["first_picture_at_ms"] - 1e3 * window.started_at)
+        self.report(
+            f"start to first picture, caches {caches} (ms)",
+            state["first_picture_at_ms"] - 1e3 * window.started_at,
+        )
 
     def drag_the_example(self) -> None:
         with self.start() as window:
             self.report_start(window, "cold")
             before = window.settle()
             self.report("device", before["device"])
-            self.report("display path", f"{before['display_path']} {before['interop_failure']}".strip())
+            self.report(
+                "display path",
+                f"{before['display_path']} {before['interop_failure']}".strip(),
+            )
             during = sweep_slider(window, "gamma", [0.5, 0.65, 0.42])
             window.release()
             window.move(window.find("view/staged", 0.5, 0.98))
             after = window.settle()
-            self.report("dragging gamma changed the picture", after["centre_colour"] != before["centre_colour"])
+            self.report(
+                "dragging gamma changed the picture",
+                after["centre_colour"] != before["centre_colour"],
+            )
             for counter in ("compiles", "images_copied_to_host"):
-                self.report(f"{counter}: before, during, after", [state[counter] for state in (before, during, after)])
+                self.report(
+                    f"{counter}: before, during, after",
+                    [state[counter] for state in (before, during, after)],
+                )
             self.report("verdict", after["verdict"])
 
             window.key("F12")
@@ -88,7 +119,10 @@ class Bench:
             self.report_start(window, "warm")
             before, used = window.settle(), window.cpu_seconds()
             time.sleep(IDLE_SECONDS)
-            self.report("idle: share of a core (%)", 100 * (window.cpu_seconds() - used) / IDLE_SECONDS)
+            self.report(
+                "idle: share of a core (%)",
+                100 * (window.cpu_seconds() - used) / IDLE_SECONDS,
+            )
             self.report("idle: frames", window.state()["frames"] - before["frames"])
             window.move("view/fused")  # A new frame brings the counters up to date.
             self.report("idle: launches", window.state()["launches"] - before["launches"])
@@ -104,7 +138,7 @@ class Bench:
 
             for radius in ("2", "4"):
                 window.click("field/radius")
-                self.time_change(window, f"radius {radius}", lambda text=radius: window.enter(text))  # type: ignore[misc]
+                self.time_change(window, f"radius {radius}", functools.partial(window.enter, radius))
             self.time_change(window, "rewiring", lambda: window.drag("out/bilateral", "in0/gamma"))
 
     def time_drag(self, window: Window, param: str) -> None:
@@ -114,20 +148,33 @@ class Bench:
         edits = [edit for edit in state["edits"] if edit["edit"] > first and edit["dragged"]]
         times = [edit["picture_ms"] for edit in edits if edit["picture_ms"] is not None]
         in_time = sum(edit["same_frame"] for edit in edits)
-        self.report(f"4K {param} drag: edits, shown, shown in their own frame", [len(edits), len(times), in_time])
+        self.report(
+            f"4K {param} drag: edits, shown, shown in their own frame",
+            [len(edits), len(times), in_time],
+        )
         self.report(f"4K {param} drag: event to swap, median (ms)", statistics.median(times))
         self.report(f"4K {param} drag: event to swap, worst (ms)", max(times))
 
     def time_change(self, window: Window, name: str, change: Callable[[], None]) -> None:
-        before = window.wait("the lab to be idle", lambda state: state["phase"] in ("tuning", "settled"))["edit"]
+        before = window.wait("the lab to be idle", lambda state: state["phase"] in ("tuning", "settled"))[
+            "edit"
+        ]
         change()
-        state = window.wait(name, lambda state: state["edit"] > before and state["edits"][-1]["specialised_ms"])
+        state = window.wait(
+            name,
+            lambda state: state["edit"] > before and state["edits"][-1]["specialised_ms"],
+        )
         self.report(f"4K {name}: to a right picture (ms)", state["edits"][-1]["picture_ms"])
-        self.report(f"4K {name}: to the fused picture (ms)", state["edits"][-1]["specialised_ms"])
+        self.report(
+            f"4K {name}: to the fused picture (ms)",
+            state["edits"][-1]["specialised_ms"],
+        )
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("program", type=Path)
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
@@ -138,10 +185,17 @@ def main() -> int:
         display = os.environ.get("DISPLAY") or stack.enter_context(virtual_display())
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         bench = Bench(arguments.program, arguments.output, scratch, display)
-        for part in (bench.drag_the_example, bench.restart_and_idle, bench.edit_denoise):
+        for part in (
+            bench.drag_the_example,
+            bench.restart_and_idle,
+            bench.edit_denoise,
+        ):
             try:
                 part()
-            except (RuntimeError, TimeoutError):  # The other parts are still worth having.
+            except (
+                RuntimeError,
+                TimeoutError,
+            ):  # The other parts are still worth having.
                 traceback.print_exc()
                 status = 1
     (arguments.output / "window.json").write_text(json.dumps(bench.figures, indent=2) + "\n")

@@ -110,7 +110,7 @@ class FakeWindow {
     }
   }
 
-  void wait_for(EditNumber edit, Phase phase) {
+  void wait_for(EditNumber edit, WorkPhase phase) {
     wait_until([&] { return results.edit == edit && results.phase == phase; });
   }
 

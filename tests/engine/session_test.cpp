@@ -41,7 +41,7 @@ class SessionTest : public testing::Test {
     return dragged;
   }
 
-  void settle(const Edit& next) { window.wait_for(window.session.submit(next), Phase::settled); }
+  void settle(const Edit& next) { window.wait_for(window.session.submit(next), WorkPhase::settled); }
   int64_t count(const std::string& call) { return std::ranges::count(script.calls(), call); }
 
   static std::filesystem::path scratch_file() {
@@ -81,7 +81,7 @@ TEST_F(SessionTest, InADragTheDrawFinishesAndTheNewestEditIsNext) {
   for (const int gain : {2, 3}) window.session.submit(drag(gain));
   const EditNumber last = window.session.submit(drag(4));
   script.release();
-  window.wait_for(last, Phase::dragging);
+  window.wait_for(last, WorkPhase::dragging);
 
   EXPECT_EQ(script.calls(), (Calls{"draw fused", "draw fused"}));
   ASSERT_EQ(window.pictures.fused.size(), 2);
@@ -99,7 +99,7 @@ TEST_F(SessionTest, InADragALongDrawIsCancelled) {
   const EditNumber last = impatient.session.submit(drag(2));
   impatient.wait_until([&] { return count("draw fused") == 2; });
   script.release();
-  impatient.wait_for(last, Phase::dragging);
+  impatient.wait_for(last, WorkPhase::dragging);
   EXPECT_EQ(script.calls(), (Calls{"draw fused", "cancelled", "draw fused"}));
   EXPECT_EQ(impatient.pictures.fused.size(), 1);
 }
@@ -108,7 +108,7 @@ TEST_F(SessionTest, AnEditCancelsMeasuringAndTheOldVerdict) {
   script.hold("measure fused");
   window.session.submit(edit("invert"));
   window.wait_until([&] { return count("measure fused") == 1 && window.results.verdict; });
-  window.wait_for(window.session.submit(drag(2)), Phase::dragging);
+  window.wait_for(window.session.submit(drag(2)), WorkPhase::dragging);
   EXPECT_EQ(count("cancelled"), 1);
   EXPECT_FALSE(window.results.verdict);
   EXPECT_FALSE(window.results.timings.staged);
@@ -142,10 +142,10 @@ TEST_F(SessionTest, AnotherImageOrSizeIsDrawn) {
 TEST_F(SessionTest, GenericKernelsGiveWayToSpecialisedOnes) {
   script.compiled = false;
   const EditNumber number = window.session.submit(edit("invert"));
-  window.wait_for(number, Phase::compiling);
+  window.wait_for(number, WorkPhase::compiling);
   EXPECT_EQ(count("compare"), 0);
   script.compiled = true;
-  window.wait_for(number, Phase::settled);
+  window.wait_for(number, WorkPhase::settled);
   ASSERT_EQ(window.pictures.fused.size(), 2);
   EXPECT_TRUE(window.pictures.fused[0].generic);
   EXPECT_FALSE(window.pictures.fused[1].generic);

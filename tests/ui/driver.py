@@ -13,7 +13,10 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from typing import Self
 
 State = dict[str, Any]
 Point = tuple[int, int]
@@ -24,7 +27,17 @@ Target = Point | str
 @contextlib.contextmanager
 def virtual_display(size: str = "1920x1080") -> Iterator[str]:
     """Starts an Xvfb of its own, and yields the value for DISPLAY."""
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        f"{size}x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             assert server.stdout is not None
@@ -50,13 +63,19 @@ class Window:
         self.timeout = timeout
         self._scratch = tempfile.TemporaryDirectory()
         self._state_file = Path(self._scratch.name) / "state.json"
-        self._environment = {**os.environ, **environment, "FUSELAB_UI_STATE": str(self._state_file)}
+        self._environment = {
+            **os.environ,
+            **environment,
+            "FUSELAB_UI_STATE": str(self._state_file),
+        }
         self._environment.pop("WAYLAND_DISPLAY", None)
-        self._xdotool("mouseup", 1, "mousemove", 5, 5)  # With no window manager, keys go to the window under the pointer.
+        self._xdotool(
+            "mouseup", 1, "mousemove", 5, 5
+        )  # With no window manager, keys go to the window under the pointer.
         self.started_at = time.monotonic()
         self.process = subprocess.Popen([program.resolve(), *arguments], cwd=folder, env=self._environment)
 
-    def __enter__(self) -> Window:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -101,8 +120,13 @@ class Window:
     def glide(self, path: Sequence[Point], seconds_per_step: float = 0) -> None:
         """Moves along a path at a steady pace, as a hand would, whether or not the window keeps up."""
         left, top = self.wait("a first frame", bool)["origin"]
-        self._xdotool(*(word for x, y in path for word in ("mousemove", left + x, top + y, "sleep", seconds_per_step)))
-        self.wait(f"the pointer at {path[-1]}", lambda state: tuple(state["mouse"]) == path[-1])
+        self._xdotool(
+            *(word for x, y in path for word in ("mousemove", left + x, top + y, "sleep", seconds_per_step))
+        )
+        self.wait(
+            f"the pointer at {path[-1]}",
+            lambda state: tuple(state["mouse"]) == path[-1],
+        )
 
     def press(self, button: int = 1) -> None:
         self._xdotool("mousedown", button)
@@ -110,7 +134,10 @@ class Window:
 
     def release(self, button: int = 1) -> None:
         self._xdotool("mouseup", button)
-        self.wait("the button to come up", lambda state: not state["mouse_down"] and state["quiet"])
+        self.wait(
+            "the button to come up",
+            lambda state: not state["mouse_down"] and state["quiet"],
+        )
 
     def click(self, target: Target, button: int = 1) -> None:
         self.move(target)
@@ -135,7 +162,10 @@ class Window:
 
     def enter(self, text: str) -> None:
         """Types into the field that has the keyboard, and presses Return."""
-        self.wait("a text field to have the keyboard", lambda state: state["typing"] and state["quiet"])
+        self.wait(
+            "a text field to have the keyboard",
+            lambda state: state["typing"] and state["quiet"],
+        )
         self._xdotool("type", "--delay", 1, "--", text)
         self.key("Return")
 
@@ -150,10 +180,18 @@ class Window:
     def _send(self, *words: object) -> None:
         before = self.wait("a first frame", bool)["input_events"]
         self._xdotool(*words)
-        self.wait(f"{words} to arrive", lambda state: state["input_events"] > before and state["quiet"])
+        self.wait(
+            f"{words} to arrive",
+            lambda state: state["input_events"] > before and state["quiet"],
+        )
 
     def _xdotool(self, *words: object) -> None:
-        subprocess.run(["xdotool", *map(str, words)], env=self._environment, check=True, timeout=self.timeout)
+        subprocess.run(
+            ["xdotool", *map(str, words)],
+            env=self._environment,
+            check=True,
+            timeout=self.timeout,
+        )
 
 
 def line(start: Point, end: Point, steps: int) -> list[Point]:

@@ -11,7 +11,9 @@ def write_npy(path: Path, width: int, height: int, samples: bytes) -> None:
     """`samples` holds red, green and blue for each pixel, or those and alpha."""
     channels = len(samples) // (width * height)
     header = f"{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}, {channels}), }}"
-    path.write_bytes(b"\x93NUMPY\x01\x00" + struct.pack("<H", 118) + header.ljust(117).encode() + b"\n" + samples)
+    path.write_bytes(
+        b"\x93NUMPY\x01\x00" + struct.pack("<H", 118) + header.ljust(117).encode() + b"\n" + samples
+    )
 
 
 def read_png(path: Path) -> tuple[int, int, bytes]:

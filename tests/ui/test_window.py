@@ -27,7 +27,10 @@ class WindowTest(unittest.TestCase):
         self.stack = contextlib.ExitStack()
         self.addCleanup(self.stack.close)
         self.folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        self.environment = {"DISPLAY": self.stack.enter_context(virtual_display()), "FUSELAB_SCALE": "1"}
+        self.environment = {
+            "DISPLAY": self.stack.enter_context(virtual_display()),
+            "FUSELAB_SCALE": "1",
+        }
         write_npy(self.folder / "ramp.npy", WIDTH, HEIGHT, RAMP)
 
     def start(self, *arguments: str) -> Window:
@@ -39,7 +42,12 @@ class WindowTest(unittest.TestCase):
     def run_to_end(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         environment = {**os.environ, **self.environment, "WAYLAND_DISPLAY": ""}
         return subprocess.run(
-            [PROGRAM, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True, check=False
+            [PROGRAM, *arguments],
+            cwd=self.folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
         )
 
     def write_flat(self, name: str, *pixel: int) -> None:
@@ -48,7 +56,10 @@ class WindowTest(unittest.TestCase):
     def export(self, window: Window, name: str) -> bytes:
         window.key("ctrl+e")
         window.enter(name)
-        window.wait("the export", lambda state: state["message"] == f"Wrote {self.folder / name}")
+        window.wait(
+            "the export",
+            lambda state: state["message"] == f"Wrote {self.folder / name}",
+        )
         return read_png(self.folder / name)[2]
 
     def assert_shows(self, window: Window, *colour: float) -> None:
@@ -58,13 +69,22 @@ class WindowTest(unittest.TestCase):
 
         window.wait(f"the colour {colour}", is_shown)
 
+    def assert_dialog_blames(self, window: Window, name: str) -> None:
+        def is_blamed(state: State) -> bool:
+            return any(place.startswith("file error/") and name in place for place in state["places"])
+
+        window.wait(f"an error about {name}", is_blamed)
+
     def test_edit_save_reopen_export(self) -> None:
         window = self.start("ramp.npy", "--chain", "box 2 | gamma")
         self.assertEqual(window.state()["verdict"], "identical")
 
         window.click(window.find("panel/canvas", 0.6, 0.85), button=3)
         window.enter("inv")
-        state = window.wait("the new node", lambda state: "invert" in state["nodes"] and state["settled"])
+        state = window.wait(
+            "the new node",
+            lambda state: "invert" in state["nodes"] and state["settled"],
+        )
         self.assertEqual((state["error"], state["marked_nodes"]), ("", ["invert"]))
 
         window.drag("out/gamma", "in0/invert")
@@ -74,16 +94,27 @@ class WindowTest(unittest.TestCase):
         window.click("node/gamma")
         window.drag("slider/gamma", window.find("slider/gamma", across=0.7))
         state = window.settle()
-        chain = {"input": [], "gamma": ["input"], "invert": ["gamma"], "output": ["invert"]}
+        chain = {
+            "input": [],
+            "gamma": ["input"],
+            "invert": ["gamma"],
+            "output": ["invert"],
+        }
         self.assertEqual(wiring(state), chain)
-        self.assertEqual([kernel["nodes"] for kernel in state["fused"]["kernels"]], [["gamma", "invert"]])
+        self.assertEqual(
+            [kernel["nodes"] for kernel in state["fused"]["kernels"]],
+            [["gamma", "invert"]],
+        )
         self.assertTrue(state["unsaved"])
         gamma = state["nodes"]["gamma"]["params"]["gamma"]
         self.assertGreater(gamma, 1.2)
 
         window.key("ctrl+s")
         window.enter("look")
-        window.wait("the save", lambda state: state["file"].endswith("look.json") and not state["unsaved"])
+        window.wait(
+            "the save",
+            lambda state: state["file"].endswith("look.json") and not state["unsaved"],
+        )
         window.click("menu/File")
         window.click("menu/Examples")
         window.click("menu/Tone")
@@ -156,16 +187,14 @@ class WindowTest(unittest.TestCase):
         for name in ("cut.json", "missing.json"):
             window.key("ctrl+o")
             window.enter(name)
-            window.wait(
-                "the dialog's error",
-                lambda state, name=name: any(  # type: ignore[misc]
-                    place.startswith("file error/") and name in place for place in state["places"]
-                ),
-            )
+            self.assert_dialog_blames(window, name)
             window.key("Escape")
         window.key("ctrl+i")
         window.enter("noise.png")
-        state = window.wait("a message", lambda state: "noise.png" in state["message"] and state["settled"])
+        state = window.wait(
+            "a message",
+            lambda state: "noise.png" in state["message"] and state["settled"],
+        )
         self.assertEqual((state["nodes"], state["error"]), (before, ""))
         self.assertEqual(self.export(window, "out.png"), bytes(255 - value for value in RAMP))
 
@@ -263,7 +292,12 @@ class WindowTest(unittest.TestCase):
         self.assertEqual(missing.returncode, 1)
         self.assertIn("missing.png", missing.stderr)
         self.assertEqual(self.run_to_end("--chain", "gama 2").returncode, 1)
-        for wrong in (["--size", "wide"], ["--backend", "abacus"], ["--unknown"], ["a.json", "--chain", "invert"]):
+        for wrong in (
+            ["--size", "wide"],
+            ["--backend", "abacus"],
+            ["--unknown"],
+            ["a.json", "--chain", "invert"],
+        ):
             self.assertEqual(self.run_to_end(*wrong).returncode, 2, wrong)
         self.assertRegex(self.run_to_end("--version").stdout, r"^fuselab \d+\.\d+")
 
