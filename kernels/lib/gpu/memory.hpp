@@ -82,8 +82,10 @@ template <class Sample, int PerPixel>
 struct Packed : Buffer {
   static constexpr int colours = PerPixel == 4 ? 3 : 1;
 
-  [[nodiscard]] PIXEL_FN char* address(int x, int y) const {
-    return data + x * static_cast<long long>(PerPixel * sizeof(Sample)) + y * static_cast<long long>(row_bytes);
+  // No image has 2^32 pixels, and an index of 32 bits saves an instruction on every access.
+  [[nodiscard]] PIXEL_FN char* address(unsigned x, unsigned y) const {
+    constexpr unsigned pixel_bytes = PerPixel * sizeof(Sample);
+    return data + static_cast<unsigned long long>(y * (row_bytes / pixel_bytes) + x) * pixel_bytes;
   }
 
   template <int First, int C, int W, int H, int Run>
@@ -143,7 +145,7 @@ struct Planes : Buffer {
 template <int PerPixel>
 struct Screen {
   Packed<float, PerPixel> floats;
-  cudaSurfaceObject_t surface;
+  unsigned long long surface;
 
   template <int W, int H, int C>
   PIXEL_FN void write(const Patch<W, H>& patch, const Pixels<W, H, C>& colour,

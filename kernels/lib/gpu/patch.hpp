@@ -16,6 +16,7 @@ template <int W, int H>
 struct Patch {
   Frame frame;
   int x, y;
+  int region_x = 0;  // A constant that differs from x by a multiple of W, and so tells its alignment.
 
   [[nodiscard]] PIXEL_FN int image_x() const { return frame.corner.x + x; }
   [[nodiscard]] PIXEL_FN int image_y() const { return frame.corner.y + y; }
@@ -61,7 +62,7 @@ PIXEL_FN void for_each_patch(const Frame& frame, Region<X0, Y0, Width, Height> /
   constexpr unsigned columns = Width / W;
   constexpr unsigned patches = columns * (Height / H);
   ROLLED for (unsigned i = threadIdx.x; i < patches; i += Threads) {
-    const Patch<W, H> patch{frame, X0 + static_cast<int>(i % columns) * W, Y0 + static_cast<int>(i / columns) * H};
+    const Patch<W, H> patch{frame, X0 + static_cast<int>(i % columns) * W, Y0 + static_cast<int>(i / columns) * H, X0};
     if (patch.image_x() < frame.image.width && patch.image_y() < frame.image.height) compute(patch);
     if constexpr (patches <= Threads) break;
   }

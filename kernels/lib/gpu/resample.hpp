@@ -27,13 +27,17 @@ struct Resampler : TapTable {
 
   template <int W, int H>
   [[nodiscard]] PIXEL_FN auto from_tile(const Patch<W, H>& patch, int tap_count, const auto& tile) const {
+    // Each column (across) or row (down) of the patch is read as a thin patch of its own.
+    constexpr bool across = Along == Axis::across;
+    using Line = Patch<across ? 1 : W, across ? H : 1>;
+    const auto line = tile.window(Line{tile.frame, across ? 0 : patch.x, across ? patch.y : 0, across ? 0 : patch.region_x});
     return weighted_sum(patch, tap_count, [&](const int* sources) {
       decltype(tile.read(patch)) pixels;
-      UNROLL for (int i = 0; i < pixels.channels * W * H; ++i) {
-        const int c = i / (W * H);
-        const int n = i % (W * H);
-        pixels[c][n] = Along == Axis::across ? tile.cell(c, sources[n % W] - tile.frame.corner.x, patch.y + n / W)
-                                             : tile.cell(c, patch.x + n % W, sources[n / W] - tile.frame.corner.y);
+      UNROLL for (int i = 0; i < (across ? W : H); ++i) {
+        const auto read = across ? line(sources[i] - tile.frame.corner.x, 0) : line(0, sources[i] - tile.frame.corner.y);
+        UNROLL for (int j = 0; j < (across ? H : W); ++j) {
+          UNROLL for (int c = 0; c < pixels.channels; ++c) pixels[c][across ? j * W + i : i * W + j] = read[c][j];
+        }
       }
       return pixels;
     });

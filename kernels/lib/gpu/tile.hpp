@@ -5,41 +5,90 @@
 
 namespace kernels {
 
-// One plane for each channel. The width is a multiple of four, so that the compiler can merge the accesses of a
-// patch four wide into 16-byte ones.
+// Reads shared memory from some cell on. On the GPU each read is a pure instruction, so the compiler keeps one
+// of all that overlapping windows ask for. It gives up on doing that for hundreds of ordinary loads.
+class SharedReader {
+ public:
+#ifdef __CUDACC__
+  // The empty statement pins the address, and with it every read, after the barrier before.
+  PIXEL_FN explicit SharedReader(const float* start) : start_(__cvta_generic_to_shared(start)) {
+    asm volatile("" : "+r"(start_) : : "memory");
+  }
+  [[nodiscard]] PIXEL_FN float one(int i) const {
+    float v;
+    asm("ld.shared.f32 %0, [%1];" : "=f"(v) : "r"(start_ + 4 * i));
+    return v;
+  }
+  [[nodiscard]] PIXEL_FN float4 four(int i) const {
+    float4 v;
+    asm("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "r"(start_ + 4 * i));
+    return v;
+  }
+
+ private:
+  unsigned start_;
+#else
+  explicit SharedReader(const float* start) : start_(start) {}
+  [[nodiscard]] float one(int i) const { return start_[i]; }
+  [[nodiscard]] float4 four(int i) const { return __ldg(reinterpret_cast<const float4*>(start_ + i)); }
+
+ private:
+  const float* start_;
+#endif
+};
+
+// One plane for each channel. The width is a multiple of four, so that a patch four wide moves 16 bytes at a time.
 template <int C, int X0, int Y0, int Width, int Height>
 struct Tile {
   float* cells;
   Frame frame;
 
-  [[nodiscard]] PIXEL_FN float& cell(int c, int x, int y) const {
-    return cells[(c * Height + y - Y0) * Width + x - X0];
+  [[nodiscard]] PIXEL_FN static int index(int c, int x, int y) { return (c * Height + y) * Width + x; }
+  [[nodiscard]] PIXEL_FN float* corner_of(const auto& patch) const { return cells + index(0, patch.x - X0, patch.y - Y0); }
+
+  // The stencil's in(dx, dy), for a whole patch.
+  template <int W, int H>
+  [[nodiscard]] PIXEL_FN auto window(const Patch<W, H>& patch) const {
+    return [from = SharedReader(corner_of(patch)), skew = patch.region_x - X0](int dx, int dy) {
+      Pixels<W, H, C> pixels;
+      UNROLL for (int row = 0; row < C * H; ++row) {
+        const int first = index(row / H, dx, dy + row % H);
+        float* to = &pixels[row / H][row % H * W];
+        if constexpr (W == 1) {
+          *to = from.one(first);
+        } else {
+          read_four(from, first, (skew + dx) & 3, to);
+        }
+      }
+      return pixels;
+    };
   }
 
-  template <int W, int H>
-  [[nodiscard]] PIXEL_FN Pixels<W, H, C> read(const Patch<W, H>& patch, int dx = 0, int dy = 0) const {
-    Pixels<W, H, C> pixels;
-    const float* corner = &cell(0, patch.x, patch.y);
-    UNROLL for (int i = 0; i < C * H * W; ++i) {
-      const int c = i / (W * H);
-      const int n = i % (W * H);
-      pixels[c][n] = corner[(c * Height + dy + n / W) * Width + dx + n % W];
-    }
-    return pixels;
+  // Threads four floats apart would fight over banks if they read singly. So each reads the aligned fours that
+  // hold its own, and neighbouring taps share them. `skew` is a constant after unrolling.
+  PIXEL_FN static void read_four(const SharedReader& from, int first, int skew, float* to) {
+    const float4 a = from.four(first - skew);
+    const float4 b = from.four(first - skew + (skew > 0 ? 4 : 0));
+    to[0] = skew == 0 ? a.x : (skew == 1 ? a.y : (skew == 2 ? a.z : a.w));
+    to[1] = skew == 0 ? a.y : (skew == 1 ? a.z : (skew == 2 ? a.w : b.x));
+    to[2] = skew == 0 ? a.z : (skew == 1 ? a.w : (skew == 2 ? b.x : b.y));
+    to[3] = skew == 0 ? a.w : (skew == 1 ? b.x : (skew == 2 ? b.y : b.z));
   }
+
+  [[nodiscard]] PIXEL_FN auto read(const auto& patch) const { return window(patch)(0, 0); }
 
   template <int W, int H>
   PIXEL_FN void write(const Patch<W, H>& patch, const Pixels<W, H, C>& pixels) const {
-    float* corner = &cell(0, patch.x, patch.y);
-    UNROLL for (int i = 0; i < C * H * W; ++i) {
-      const int c = i / (W * H);
-      const int n = i % (W * H);
-      corner[(c * Height + n / W) * Width + n % W] = pixels[c][n];
+    float* corner = corner_of(patch);
+    UNROLL for (int row = 0; row < C * H; ++row) {
+      float* to = corner + index(row / H, 0, row % H);
+      const float* from = &pixels[row / H][row % H * W];
+      if constexpr (W == 1) {
+        *to = *from;
+      } else {
+        *reinterpret_cast<float4*>(to) = {from[0], from[1], from[2], from[3]};
+      }
     }
-  }
-
-  [[nodiscard]] PIXEL_FN auto window(const auto& patch) const {
-    return [tile = *this, patch](int dx, int dy) { return tile.read(patch, dx, dy); };
   }
 
   // Beyond the image's edge a stencil must see its border applied to the finished values, not the stages before
