@@ -60,10 +60,14 @@ class Application : Startup {
   // After Quit the window stays until exports are written. One that fails then makes the program fail.
   bool is_finished() {
     if (!files.has_quit() || lab.session.snapshot().files_being_written > 0) return saved_final_screenshot_;
-    for (const Notice& notice : lab.session.take_notices()) {
-      if (notice.is_error) throw Error(notice.text);
-    }
+    lab.poll();
+    throw_if_complaining();
     return true;
+  }
+
+  // For a program that is about to end, and whose message nobody would see.
+  void throw_if_complaining() const {
+    if (lab.message && lab.message->is_error) throw Error(lab.message->text);
   }
 
   void take_in_news() {
@@ -107,7 +111,7 @@ class Application : Startup {
     if (!std::exchange(drawn_once_settled_, true)) return WindowSystem::wake();
     save_image(frame(), final_screenshot_);
     saved_final_screenshot_ = true;
-    if (lab.message && lab.message->is_error) throw Error(lab.message->text);
+    throw_if_complaining();
     if (!lab.error().empty()) throw Error(lab.error());
   }
 

@@ -124,7 +124,10 @@ void FileCommands::export_image() {
 }
 
 void FileCommands::quit() {
-  after_securing_work([this] { has_quit_ = true; });
+  after_securing_work([this] {
+    lab_.message.reset();
+    has_quit_ = true;
+  });
 }
 
 void FileCommands::after_securing_work(Action action) {

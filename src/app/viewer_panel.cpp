@@ -130,7 +130,7 @@ void ViewerPanel::draw_view_choice() {
   probe_.mark("choice", "viewed", {corner, corner + ImVec2(px(150), ImGui::GetFrameHeight())});
   if (!begin_choice("##viewed", "View: " + *viewed, px(150))) return;
   for (const std::string& output : outputs) {
-    ImGui::PushID(&output);
+    ImGui::PushID(output.c_str());
     if (list_row(output, output == *viewed)) lab_.pinned = output;
     probe_.mark_last_item("option", output);
     ImGui::PopID();

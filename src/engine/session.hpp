@@ -86,7 +86,7 @@ struct DrawnPicture {
 struct SessionOptions {
   std::function<ChosenBackend()> make_backend;  // Called on the worker, as CUDA is slow to start.
   std::function<void()> wake = [] {};           // Called on other threads, whenever there is news.
-  std::chrono::milliseconds patience{300};      // During a drag, a draw younger than this is left to finish.
+  std::chrono::milliseconds patience{1000};     // During a drag, a draw younger than this is left to finish.
   std::chrono::milliseconds idle_before_tuning{500};
 };
 

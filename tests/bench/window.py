@@ -59,24 +59,17 @@ def sweep_slider(window: Window, name: str, stops: list[float]) -> State:
 class Bench:
     def __init__(self, program: Path, output: Path, scratch: Path, display: str) -> None:
         self.program, self.output, self.scratch = program, output, scratch
-        self.environment = {
-            "DISPLAY": display,
-            "XDG_CACHE_HOME": str(scratch / "cache"),
-            "FUSELAB_SCALE": "1",
-        }
+        self.environment = {"DISPLAY": display, "XDG_CACHE_HOME": str(scratch / "cache")}
         self.figures: dict[str, object] = {}
 
     def report(self, name: str, value: object) -> None:
         self.figures[name] = round(value, 2) if isinstance(value, float) else value
         print(f"{name:<58} {self.figures[name]}", flush=True)
 
-    def start(self, *arguments: str | Path) -> Window:
+    def start(self, *arguments: str | Path, scale: float = 1) -> Window:
+        environment = {**self.environment, "FUSELAB_SCALE": str(scale)}
         return Window(
-            self.program,
-            [*arguments, "--size", "1920x1080"],
-            self.scratch,
-            self.environment,
-            timeout=45,
+            self.program, [*arguments, "--size", "1920x1080"], self.scratch, environment, timeout=45
         )
 
     def report_start(self, window: Window, caches: str) -> None:
@@ -87,7 +80,7 @@ class Bench:
         )
 
     def drag_the_example(self) -> None:
-        with self.start() as window:
+        with self.start(scale=1.5) as window:  # So that the screenshot can be read when it is shown small.
             self.report_start(window, "cold")
             before = window.settle()
             self.report("device", before["device"])
@@ -95,7 +88,7 @@ class Bench:
                 "display path",
                 f"{before['display_path']} {before['interop_failure']}".strip(),
             )
-            during = sweep_slider(window, "gamma", [0.5, 0.65, 0.42])
+            during = sweep_slider(window, "gamma", [0.5, 0.35, 0.53])
             window.release()
             window.move(window.find("view/staged", 0.5, 0.98))
             after = window.settle()

@@ -245,7 +245,6 @@ class WindowTest(unittest.TestCase):
         window.enter("old.png")
         window.click("button/Keep it")
         self.assertEqual((self.folder / "old.png").read_text(), "precious")
-        window.click("field/path")
         window.enter("old.png")
         window.click("button/Replace")
         window.wait("the export", lambda state: state["message"].startswith("Wrote"))
