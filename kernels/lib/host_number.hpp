@@ -17,6 +17,7 @@ PIXEL_FN float min(float a, float b) { return a < b ? a : b; }
 PIXEL_FN float max(float a, float b) { return a > b ? a : b; }
 PIXEL_FN float select(bool mask, float yes, float no) { return mask ? yes : no; }
 PIXEL_FN bool any(bool mask) { return mask; }
+PIXEL_FN float round_down(float v) { return __builtin_floorf(v); }
 PIXEL_FN float exact_sqrt(float v) { return __builtin_sqrtf(v); }
 PIXEL_FN unsigned bits_of(float v) { return __builtin_bit_cast(unsigned, v); }
 PIXEL_FN float from_bits(unsigned bits) { return __builtin_bit_cast(float, bits); }
@@ -28,6 +29,7 @@ concept Native = requires(T v) { requires is_same<decltype(from_bits(bits_of(v))
 constexpr float smallest_normal = 0x1p-126F;
 constexpr unsigned sign_bit = 0x80000000;
 constexpr unsigned mantissa_bits = 23;
+constexpr float exponent_bias = 127;
 
 PIXEL_FN float infinity() { return __builtin_inff(); }
 
@@ -63,17 +65,16 @@ PIXEL_FN auto polynomial([[maybe_unused]] T x, float c0, Rest... rest) {
 }
 
 // Splits v into a whole part, which becomes the exponent field, and a fraction from 0 to 1. The polynomial is
-// the minimax one among those that are exact at both ends, so whole numbers give exact powers.
+// the minimax one among those that are exact at both ends, so the pieces join with no step.
 template <Native T>
 PIXEL_FN T exp2(T v) {
-  // Adding this rounds to a whole number and leaves it, with the exponent's bias, in the lowest bits.
-  constexpr float rounder = 0x1.8p23F + 127;
   // The limits give the exponent fields of zero and of infinity. A NaN passes, being the second operand.
-  const T x = min(128.5F, max(-127.0F, v));
-  const T whole = (x - 0.5F) + rounder;
-  const T fraction = x - (whole - rounder);
-  return polynomial(fraction, 1.0F, 0.6931517F, 0.24015927F, 0.055818677F, 0.008990995F, 0.0018793186F) *
-         from_bits(bits_of(whole) << mantissa_bits);
+  const T x = min(128.0F, max(-127.0F, v));
+  const T whole = round_down(x);
+  // Beside 2^23 a whole number lies in the lowest bits.
+  const T power = from_bits(bits_of(whole + (0x1p23F + exponent_bias)) << mantissa_bits);
+  return polynomial(x - whole, 1.0F, 0.6931517F, 0.24015927F, 0.055818677F, 0.008990995F, 0.0018793186F) *
+         power;
 }
 
 // Splits v into a power of two and a mantissa from sqrt(1/2) to sqrt(2), so that nothing cancels near v = 1.
@@ -82,7 +83,7 @@ PIXEL_FN T log2(T v) {
   constexpr unsigned one = 0x3f800000;
   constexpr unsigned root_of_half = 0x3f3504f3;
   const auto bits = bits_of(v) + (one - root_of_half);
-  const T exponent = from_bits((bits >> mantissa_bits) | bits_of(0x1p23F)) - (0x1p23F + 127);
+  const T exponent = from_bits((bits >> mantissa_bits) | bits_of(0x1p23F)) - (0x1p23F + exponent_bias);
   const T t = from_bits((bits & ((1U << mantissa_bits) - 1)) + root_of_half) - 1.0F;
   const T slope = polynomial(t, 1.4426949F, -0.7213528F, 0.48092324F, -0.3602396F, 0.2870985F, -0.24887735F,
                              0.23404446F, -0.14581281F);

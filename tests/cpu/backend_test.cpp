@@ -1,5 +1,6 @@
 // What the CPU back end promises beyond its pixels: packing, plans, drawing, reuse, timing and failure.
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -170,6 +171,22 @@ TEST(Backend, RefusesImagesThatThePipelineWasNotMadeFor) {
   Job job = screen_job("invert", noise_image({{30, 20}}));
   job.inputs = {noise_image({{3, 2}})};
   EXPECT_THROW(widest_backend().run(job, Mode::fused, {}), Error);
+}
+
+TEST(Backend, ReportsALackOfMemoryAndWorksAfterwards) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer needs more address space than this test leaves";
+#endif
+  const SharedImage image = noise_image({{8, 8}});
+  const Job needs_25_gigabytes = make_job(parse_chain("resize 5000 method=nearest"), {image});
+  Backend& backend = widest_backend();
+  rlimit usual{};
+  ASSERT_EQ(getrlimit(RLIMIT_AS, &usual), 0);
+  const rlimit tight{std::min(usual.rlim_cur, rlim_t{16} << 30U), usual.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &tight), 0);
+  EXPECT_THROW(backend.run(needs_25_gigabytes, Mode::fused, {}), Error);
+  setrlimit(RLIMIT_AS, &usual);
+  EXPECT_TRUE(backend.compare_modes(screen_job("sobel | invert", image), {}).identical());
 }
 
 TEST(BufferPool, LendsABufferAgainOnlyOnceItIsFree) {

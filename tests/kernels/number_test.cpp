@@ -38,7 +38,7 @@ TEST(Number, Log2IsAccurate) {
 }
 
 TEST(Number, PowersOfTwoAreExact) {
-  for (int n = -125; n <= 127; ++n) {
+  for (int n = -126; n <= 127; ++n) {
     EXPECT_EQ(kernels::exp2(static_cast<float>(n)), std::ldexp(1.0F, n));
     EXPECT_EQ(kernels::log2(std::ldexp(1.0F, n)), n);
   }

@@ -46,6 +46,18 @@ PIXEL_FN Vector exact_sqrt(Vector v) { return INTRINSIC(sqrt, v); }
 PIXEL_FN VectorBits bits_of(Vector v) { return __builtin_bit_cast(VectorBits, v); }
 PIXEL_FN Vector from_bits(VectorBits bits) { return __builtin_bit_cast(Vector, bits); }
 
+// For numbers within the range of an int.
+PIXEL_FN Vector round_down(Vector v) {
+#if defined(__AVX512F__)
+  return INTRINSIC(roundscale, v, _MM_FROUND_FLOOR);
+#elif defined(__AVX2__)
+  return INTRINSIC(floor, v);
+#else
+  const Vector truncated = _mm_cvtepi32_ps(_mm_cvttps_epi32(v));
+  return select(truncated > v, truncated - 1.0F, truncated);
+#endif
+}
+
 PIXEL_FN bool any(VectorMask mask) {
 #ifdef __AVX512F__
   return _mm512_movepi32_mask(__builtin_bit_cast(__m512i, mask)) != 0;
