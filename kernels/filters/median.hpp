@@ -25,11 +25,17 @@ struct Median {
 
   // Sorts each row, which pixels above one another share. Only three values can then be the median.
   PIXEL_FN static auto of_nine(const auto& in) {
-    const auto low = [&](int dy) { return min(min(in(-1, dy), in(0, dy)), in(1, dy)); };
-    const auto mid = [&](int dy) { return middle(in(-1, dy), in(0, dy), in(1, dy)); };
-    const auto high = [&](int dy) { return max(max(in(-1, dy), in(0, dy)), in(1, dy)); };
-    return middle(max(max(low(-1), low(0)), low(1)), middle(mid(-1), mid(0), mid(1)),
-                  min(min(high(-1), high(0)), high(1)));
+    using P = decltype(in(0, 0));
+    P low[3], mid[3], high[3];
+    UNROLL for (int row = 0; row < 3; ++row) {
+      const P a = in(-1, row - 1), b = in(0, row - 1), c = in(1, row - 1);
+      const P lesser = min(a, b), greater = max(a, b);
+      low[row] = min(lesser, c);
+      mid[row] = max(lesser, min(greater, c));
+      high[row] = max(greater, c);
+    }
+    return middle(max(max(low[0], low[1]), low[2]), middle(mid[0], mid[1], mid[2]),
+                  min(min(high[0], high[1]), high[2]));
   }
 
   // Halves a bracket of values until it holds one. Its ends snap to values of the window, so every round

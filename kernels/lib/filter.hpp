@@ -11,7 +11,7 @@ namespace kernels {
 // instruction cache and take seconds to compile, so only runs of a line, or columns of a window, unroll.
 constexpr int longest_unrolled_radius = 16;
 constexpr int unrolled_run = 16;
-constexpr int widest_unrolled_window = 3;
+constexpr int widest_unrolled_window = 2;
 
 // The most floats that a stage's table may hold. Tables travel as kernel arguments.
 constexpr int table_capacity = 256;

@@ -208,9 +208,9 @@ class Emitter {
   void apply_border(size_t index) {
     const SharedTile& tile = flow_.tiles[index];
     if (tile.reach_x == 0 && tile.reach_y == 0) return;
-    const std::string reach = text("{", tile.reach_x, ", ", tile.reach_y, "}");
-    if (tile.border != Border::wrap) return line("tile", index, ".apply_border<threads>(", text_of(tile.border), ", ", reach, ");");
-    fetch(text("tile", index, ".apply_wrap<threads>(", reach, ", "), tile.wrap_fetch, tile.value, "});");
+    const std::string reach = text("<threads, ", tile.reach_x, ", ", tile.reach_y, ">(");
+    if (tile.border != Border::wrap) return line("tile", index, ".apply_border", reach, text_of(tile.border), ");");
+    fetch(text("tile", index, ".apply_wrap", reach), tile.wrap_fetch, tile.value, "});");
   }
 
   void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers) {

@@ -89,7 +89,10 @@ class Counter {
   // Loading `columns` pixels of a row, and running the recipe's point stages on them.
   [[nodiscard]] Work fetch_row(const Recipe& recipe, double columns, bool own_columns) const {
     Work work;
-    for (const StageId id : recipe.from_memory) work += memory_row(id, columns, own_columns);
+    for (const StageId id : recipe.from_memory) {
+      work += memory_row(id, columns, own_columns);
+      work.loaded += columns * pixel_bytes(id);
+    }
     for (const StageId id : recipe.computed) {
       if (pipeline_[id].kind == StageKind::point) work += math_of(pipeline_[id]) * columns;
     }
@@ -157,6 +160,7 @@ Work& Work::operator+=(const Work& other) {
   half_rate += other.half_rate;
   special += other.special;
   transactions += other.transactions;
+  loaded += other.loaded;
   waits += other.waits;
   code += other.code;
   registers += other.registers;
@@ -165,7 +169,7 @@ Work& Work::operator+=(const Work& other) {
 
 Work Work::operator*(double factor) const {
   return {instructions * factor, half_rate * factor, special * factor,  transactions * factor,
-          waits * factor,        code * factor,      registers * factor};
+          loaded * factor, waits * factor,        code * factor,      registers * factor};
 }
 
 Work PatchWork::of_height(int rows) const {

@@ -10,6 +10,7 @@ struct Work {
   double half_rate = 0;     // Of those: comparisons, byte permutes and integer logic.
   double special = 0;       // Of those: exp2, log2, sqrt and reciprocal.
   double transactions = 0;  // Of shared memory and the L1 cache, for a whole warp: 128 bytes each.
+  double loaded = 0;        // Bytes from global memory, repeats included.
   double waits = 0;         // How often the thread stands still until global memory answers.
   double code = 0;          // Instructions in the program, which loops make fewer than those that run.
   double registers = 0;

@@ -21,7 +21,7 @@ struct Choices {
 
 const Choices& choices_for(Search search) {
   static const Choices rough{{32, 64, 128}, {8, 32}, {256}, {64}};
-  static const Choices thorough{{16, 32, 64, 128, 256}, {2, 4, 8, 16, 24, 32, 48, 64}, {128, 256}, {40, 64, 96}};
+  static const Choices thorough{{32, 64, 128, 256, 512}, {2, 4, 8, 12, 16, 24, 32, 48, 64}, {128, 256}, {40, 64, 96}};
   return search == Search::rough ? rough : thorough;
 }
 
@@ -56,7 +56,7 @@ std::string search_schedules(const Pipeline& pipeline, const Group& group, const
     const auto try_tile = [&](Size tile) {
       for (const int threads : choices.threads) {
         for (const int budget : choices.register_budgets) {
-          scheduler.lay_out({staging, tile, threads, budget >> spills}, schedule);
+          scheduler.lay_out({staging, tile, threads, budget * (4 - std::min(spills, 3)) / 4}, schedule);
           if (std::isfinite(schedule.us)) visit(schedule);
         }
       }

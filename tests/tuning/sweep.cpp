@@ -30,17 +30,18 @@ std::vector<Kernel> sample_tilings(const Pipeline& pipeline, const Group& group,
   return kernels;
 }
 
-// "staged:" before a chain asks for that plan, and "whole:" for as few cuts as can be.
+// Words and a colon may come before the chain: "1080p" in place of 4K, "staged" for that plan, and "whole" for
+// as few cuts as can be.
 Subject make_subject(const std::string& text, size_t tilings, CompileQueue& queue) {
+  const auto says = [&](const char* word) { return text.find(word) != std::string::npos; };
   const Graph graph = parse_chain(text.substr(text.find(':') + 1));
-  const bool enlarges = text.find("resize 2") != std::string::npos;
-  const ImageInfo info{enlarges ? Size{1920, 1080} : Size{3840, 2160}};
+  const ImageInfo info{says("1080p") ? Size{1920, 1080} : Size{3840, 2160}};
   Pipeline pipeline = lower(graph, {&info, 1}, Depth::u8);
   spread_grey_outputs(pipeline);
 
   PlanOptions options;
-  options.grouping.mode = text.starts_with("staged:") ? Mode::staged : Mode::fused;
-  options.grouping.eagerness = text.starts_with("whole:") ? 10 : 1;
+  options.grouping.mode = says("staged") ? Mode::staged : Mode::fused;
+  options.grouping.eagerness = says("whole") ? 10 : 1;
   const Plan plan = make_plan(pipeline, gpu_profile(), options);
   std::vector<Program> heats(tilings, {plan, {}});
   for (size_t k = 0; k < plan.size(); ++k) {
@@ -65,7 +66,7 @@ void print_row(const Subject& subject, const Program& heat, size_t k, double us)
             << ',' << demand.threads << ',' << demand.shared_bytes << ',' << demand.blocks << ',' << demand.bytes << ',' << demand.barriers;
   for (const Work& work : {demand.warps, demand.path}) {
     std::cout << ',' << work.instructions << ',' << work.half_rate << ',' << work.special << ',' << work.transactions << ','
-              << work.waits << ',' << work.code;
+              << work.loaded << ',' << work.waits << ',' << work.code;
   }
   std::cout << '\n';
 }
@@ -77,8 +78,8 @@ void sweep(size_t tilings, std::span<char*> chains) {
   for (const char* chain : chains) subjects.push_back(make_subject(chain, tilings, queue));
 
   std::cout << "chain,kernel,kernels,layout,us,predicted_us,true_registers,local_bytes,registers,threads,shared_bytes,"
-               "blocks,bytes,barriers,instructions,half_rate,special,transactions,waits,code,path_instructions,"
-               "path_half_rate,path_special,path_transactions,path_waits,path_code\n";
+               "blocks,bytes,barriers,instructions,half_rate,special,transactions,loaded,waits,code,path_instructions,"
+               "path_half_rate,path_special,path_transactions,path_loaded,path_waits,path_code\n";
   for (const Subject& subject : subjects) {
     for (const Program& heat : subject.heats) {
       gpu.tidy();

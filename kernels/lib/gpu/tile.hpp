@@ -92,40 +92,50 @@ struct Tile {
   }
 
   // Beyond the image's edge a stencil must see its border applied to the finished values, not the stages before
-  // it evaluated out there. So blocks at the edge go back and fill in the cells within `reach` of the image.
-  template <int Threads>
-  PIXEL_FN void apply_border(Border border, Point reach) const {
-    for_each_outer_cell<Threads>(border, reach, [&](const Patch<1, 1>& outer, Point source) {
-      const Patch<1, 1> inner{frame, source.x - frame.corner.x, source.y - frame.corner.y};
-      const bool held = inner.x >= X0 && inner.x < X0 + Width && inner.y >= Y0 && inner.y < Y0 + Height;
-      write(outer, border != Border::zero && held ? read(inner) : Pixels<1, 1, C>{});
+  // it evaluated out there. So blocks at the edge go back and fill in the cells within reach of the image.
+  template <int Threads, int ReachX, int ReachY>
+  PIXEL_FN void apply_border(Border border) const {
+    for_each_outer_cell<Threads, ReachX, ReachY>(border, [&](const Patch<1, 1>& outer, Point source) {
+      const Patch<1, 1> inner = cell_at(source);
+      write(outer, border != Border::zero && holds(inner) ? read(inner) : Pixels<1, 1, C>{});
     });
   }
 
   // `wrap` needs the far side of the image, which only memory has.
-  template <int Threads>
-  PIXEL_FN void apply_wrap(Point reach, auto fetch) const {
-    for_each_outer_cell<Threads>(Border::wrap, reach, [&](const Patch<1, 1>& outer, Point source) {
+  template <int Threads, int ReachX, int ReachY>
+  PIXEL_FN void apply_wrap(auto fetch) const {
+    for_each_outer_cell<Threads, ReachX, ReachY>(Border::wrap, [&](const Patch<1, 1>& outer, Point source) {
       write(outer, fetch(Spots<1, 1, 1>{{source.x}, {source.y}}));
     });
   }
 
-  template <int Threads>
-  PIXEL_FN void for_each_outer_cell(Border border, Point reach, auto fill) const {
-    const auto [width, height] = frame.image;
+  [[nodiscard]] PIXEL_FN Patch<1, 1> cell_at(Point pixel) const {
+    return {frame, pixel.x - frame.corner.x, pixel.y - frame.corner.y};
+  }
+  [[nodiscard]] PIXEL_FN static bool holds(const Patch<1, 1>& cell) {
+    return cell.x >= X0 && cell.x < X0 + Width && cell.y >= Y0 && cell.y < Y0 + Height;
+  }
+
+  template <int Threads, int ReachX, int ReachY>
+  PIXEL_FN void for_each_outer_cell(Border border, auto fill) const {
+    const int width = frame.image.width;
+    const int height = frame.image.height;
     const int left = frame.corner.x + X0;
     const int top = frame.corner.y + Y0;
-    const bool crosses_x = reach.x > 0 && (left < 0 || left + Width > width);
-    const bool crosses_y = reach.y > 0 && (top < 0 || top + Height > height);
+    const bool crosses_x = ReachX > 0 && (left < 0 || left + Width > width);
+    const bool crosses_y = ReachY > 0 && (top < 0 || top + Height > height);
     if (!crosses_x && !crosses_y) return;
 
-    ROLLED for (unsigned i = threadIdx.x; i < Width * Height; i += Threads) {
-      const int x = left + static_cast<int>(i % Width);
-      const int y = top + static_cast<int>(i / Width);
-      const auto within = [&](int dx, int dy) { return x >= -dx && x < width + dx && y >= -dy && y < height + dy; };
-      if (within(0, 0) || !within(reach.x, reach.y)) continue;
-      fill(Patch<1, 1>{frame, x - frame.corner.x, y - frame.corner.y},
-           Point{fold(border, x, width), fold(border, y, height)});
+    // The columns beside the image come first, corners included, and then the rows above and below it.
+    constexpr unsigned beside = 2 * ReachX * Height;
+    const unsigned end = beside + (crosses_y ? 2 * ReachY * Width : 0);
+    ROLLED for (unsigned i = threadIdx.x + (crosses_x ? 0 : beside); i < end; i += Threads) {
+      const auto beyond = [](int k, int reach, int length) { return k < reach ? k - reach : length + k - reach; };
+      const bool is_beside = i + 1 <= beside;
+      const Point pixel = is_beside ? Point{beyond(i / Height, ReachX, width), top + static_cast<int>(i % Height)}
+                                    : Point{left + static_cast<int>((i - beside) % Width), beyond((i - beside) / Width, ReachY, height)};
+      if (!holds(cell_at(pixel)) || (!is_beside && (pixel.x < 0 || pixel.x >= width))) continue;
+      fill(cell_at(pixel), Point{fold(border, pixel.x, width), fold(border, pixel.y, height)});
     }
     __syncthreads();
   }
