@@ -26,7 +26,7 @@ std::optional<std::string> first_selection(const Graph& graph) {
 Lab::Lab(BackendChoice backend, const std::function<void()>& wake)
     : session({.make_backend = [backend] { return choose_backend(backend); }, .wake = wake}), images_(wake) {}
 
-Node* Lab::selected_node() { return selected ? graph().find(*selected) : nullptr; }
+Node* Lab::selected_node() { return selected ? document.graph().find(*selected) : nullptr; }
 
 std::optional<std::string> Lab::viewed() const {
   if (pinned && graph().find(*pinned) != nullptr) return pinned;
@@ -129,6 +129,7 @@ std::optional<Edit> Lab::current_edit() {
   loading_ = !opening_.empty();
   input_error_.clear();
   bool complete = true;
+  paths_in_use.reserve(opening_.size());
   for (const auto& [input, path] : opening_) paths_in_use.push_back(path);
   for (const Node& node : graph().nodes) {
     if (node.filter != input_filter) continue;

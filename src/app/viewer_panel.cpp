@@ -26,7 +26,7 @@ void draw_verdict(const Lab& lab, const ImRect& room, float middle) {
   std::string text = lab.error().empty() ? "Verdict pending" : "No verdict";
   ImU32 colour = palette::dim;
   if (const std::optional<Difference> verdict = lab.verdict(); verdict && verdict->identical()) {
-    text = "Staged and fused: identical";
+    text = room.GetWidth() > px(220) ? "Staged and fused: identical" : "identical";
     colour = palette::good;
   } else if (verdict) {
     text = counted(verdict->differing_pixels, "pixel") + " different, by up to " +

@@ -31,13 +31,12 @@ ImVec2 text_size(std::string_view text, const TextStyle& style) {
 }
 
 std::string shortened(std::string_view text, float width, const TextStyle& style) {
-  const std::string_view line = text.substr(0, text.find('\n'));
+  const std::string line(text.substr(0, text.find('\n')));
   if (line.size() == text.size() && text_size(line, style).x <= width) return std::string(text);
-  const char* end = line.data();
-  font_of(style.font)
-      ->CalcTextSizeA(px(style.size), std::max(width - text_size("...", style).x, 1.0F), 0, line.data(),
-                      line.data() + line.size(), &end);
-  return std::string(line.data(), end) + "...";
+  const float room = std::max(width - text_size("...", style).x, 1.0F);
+  const char* end = line.c_str();
+  font_of(style.font)->CalcTextSizeA(px(style.size), room, 0, line.c_str(), nullptr, &end);
+  return std::string(line.c_str(), end) + "...";
 }
 
 void draw_text(ImVec2 position, ImVec2 anchor, std::string_view text, const TextStyle& style) {

@@ -151,7 +151,9 @@ void Window::render() {
     return window->Active && (window->Appearing || window->AutoFitFramesX > 0);
   });
   const bool fading = gui.DimBgRatio > 0 && gui.DimBgRatio < 1;
-  if (appearing || fading || !gui.InputEventsQueue.empty()) frames_owed_ = std::max(frames_owed_, 1);
+  const bool focusing = gui.NavMoveSubmitted || gui.ActiveIdIsJustActivated;
+  if (appearing || fading || focusing || !gui.InputEventsQueue.empty())
+    frames_owed_ = std::max(frames_owed_, 1);
 
   const Size size = framebuffer_size();
   const ImVec4 background = ImGui::ColorConvertU32ToFloat4(palette::panel);
