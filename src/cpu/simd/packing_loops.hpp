@@ -4,6 +4,13 @@
 
 #include "cpu/simd/block.hpp"
 
+// Promises the compiler that what a loop writes is not what it reads.
+#ifdef __clang__
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace simd {
 
 using fuselab::cpu::Packed;
@@ -88,7 +95,7 @@ void unpack_samples(Packed<const std::byte> from, Planes to, int width, int heig
     }
     const auto* pixels = reinterpret_cast<const typename F::Word*>(row);
     float* out = to.origin + y * to.row_step;
-#pragma GCC ivdep
+    INDEPENDENT
     for (int x = 0; x < width; ++x) {
       for (int c = 0; c < Count; ++c)
         out[c * to.channel_step + x] = F::read(pixels + x * F::words, First + c);
@@ -105,7 +112,7 @@ void pack_samples(Planes colour, Planes alpha, Packed<std::byte> to, int width, 
     }
     auto* pixels = reinterpret_cast<typename F::Word*>(row);
     const float* in = colour.origin + y * colour.row_step;
-#pragma GCC ivdep
+    INDEPENDENT
     for (int x = 0; x < width; ++x) {
       float values[F::samples];
       values[F::samples - 1] = HasAlpha ? alpha.origin[y * alpha.row_step + x] : 1;
@@ -130,3 +137,5 @@ inline void pack(Planes colour, Planes alpha, Packed<std::byte> to, int width, i
 }
 
 }  // namespace simd
+
+#undef INDEPENDENT
