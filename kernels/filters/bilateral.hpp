@@ -15,7 +15,8 @@ struct Bilateral {
 
   static constexpr void describe(auto& param) {
     param(&Bilateral::radius, "radius", Range{1, 15}.allowing(0, 50), "Half the window's side, in pixels.");
-    param(&Bilateral::sigma_space, "sigma_space", log_range(0.3, 20).allowing(0.01, 1e6), "Reach, in pixels.");
+    param(&Bilateral::sigma_space, "sigma_space", log_range(0.3, 20).allowing(0.01, 1e6),
+          "Reach, in pixels.");
     param(&Bilateral::sigma_range, "sigma_range", log_range(0.005, 1).allowing(1e-4, 1e6),
           "Colour differences above this count as edges.");
   }

@@ -6,7 +6,8 @@
 namespace kernels {
 
 struct Median {
-  static constexpr Info info{"median", Category::denoise, "The middle value of a square window: removes specks."};
+  static constexpr Info info{"median", Category::denoise,
+                             "The middle value of a square window: removes specks."};
 
   int radius = 1;
 

@@ -14,7 +14,8 @@ struct Mix {
   float amount = 0.5F;
 
   static constexpr void describe(auto& param) {
-    param(&Mix::amount, "amount", Range{-1, 3}.unbounded(), "0 gives a and 1 gives b; beyond, it extrapolates.");
+    param(&Mix::amount, "amount", Range{-1, 3}.unbounded(),
+          "0 gives a and 1 gives b; beyond, it extrapolates.");
   }
 
   static constexpr Alpha alpha() { return Alpha::compute; }

@@ -7,10 +7,11 @@
 namespace kernels {
 
 struct Resize {
-  static constexpr Info info{.name = "resize",
-                             .category = Category::geometry,
-                             .help = "Enlarges or shrinks. When it shrinks, the kernel widens to avoid aliasing.",
-                             .has_border = true};
+  static constexpr Info info{
+      .name = "resize",
+      .category = Category::geometry,
+      .help = "Enlarges or shrinks. When it shrinks, the kernel widens to avoid aliasing.",
+      .has_border = true};
 
   enum class Method { nearest, bilinear, bicubic, lanczos };
   enum class Align { center, origin };
@@ -22,7 +23,8 @@ struct Resize {
 
   static constexpr void describe(auto& param) {
     constexpr Range sides = Range{0, 4096}.allowing(0, 1 << 20);
-    param(&Resize::scale, "scale", log_range(0.125, 4).allowing(1e-4, 1e4), "Multiplies both sides, rounding up.");
+    param(&Resize::scale, "scale", log_range(0.125, 4).allowing(1e-4, 1e4),
+          "Multiplies both sides, rounding up.");
     param(&Resize::width, "width", sides, "In pixels, in place of scale; 0 keeps the proportions.");
     param(&Resize::height, "height", sides, "In pixels, in place of scale; 0 keeps the proportions.");
     param(&Resize::method, "method", Choice{"nearest bilinear bicubic lanczos"},
@@ -30,7 +32,9 @@ struct Resize {
     param(&Resize::align, "align", Choice{"center origin"}, "origin puts output (0, 0) on input (0, 0).");
   }
 
-  [[nodiscard]] constexpr Alpha alpha() const { return method == Method::nearest ? Alpha::compute : Alpha::weigh; }
+  [[nodiscard]] constexpr Alpha alpha() const {
+    return method == Method::nearest ? Alpha::compute : Alpha::weigh;
+  }
 
   struct Pass {
     Axis axis;
@@ -59,15 +63,17 @@ struct Resize {
       if (method == Method::nearest || d == 0) return 1;
       if (d >= static_cast<int>(method)) return 0;
       if (method == Method::bilinear) return 1 - d;
-      if (method == Method::bicubic) return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : ((2.5 - 0.5 * d) * d - 4) * d + 2;
+      if (method == Method::bicubic)
+        return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : ((2.5 - 0.5 * d) * d - 4) * d + 2;
       const double angle = host::pi * d;
       return 3 * host::sin(angle) * host::sin(angle / 3) / (angle * angle);
     }
 
     void list_taps(int output, Tap* taps) const {
-      const double centre = align == Align::origin ? 1.0 * output * from / to : (output + 0.5) * from / to - 0.5;
-      const auto first =
-          static_cast<int>(method == Method::nearest ? host::floor(centre + 0.5) : host::floor(centre - reach()) + 1);
+      const double centre =
+          align == Align::origin ? 1.0 * output * from / to : (output + 0.5) * from / to - 0.5;
+      const auto first = static_cast<int>(method == Method::nearest ? host::floor(centre + 0.5)
+                                                                    : host::floor(centre - reach()) + 1);
       const int count = access().taps;
       const auto weight = [&](int i) { return kernel((first + i - centre) / widening()); };
       double total = 0;
@@ -86,7 +92,9 @@ struct Resize {
     };
     const Pass across{Axis::across, in.width, side(width, in.width), method, align};
     const Pass down{Axis::down, in.height, side(height, in.height), method, align};
-    const auto apply = [&](const Pass& pass, auto image) { return pass.from == pass.to ? image : add(pass, image); };
+    const auto apply = [&](const Pass& pass, auto image) {
+      return pass.from == pass.to ? image : add(pass, image);
+    };
     // Across reads scattered pixels and costs more, so it runs where there are fewer rows.
     return down.to > down.from ? apply(down, apply(across, in)) : apply(across, apply(down, in));
   }

@@ -13,7 +13,7 @@ auto separable_blur(auto& add, auto in, int radius, float sigma) {
   if (sigma > 0 && radius > useful_radius) radius = useful_radius;
 
   // Up to here, plain sums with shared loads beat the extra passes of the blocked form.
-  const bool wide = sigma == 0 ? radius > 64 : radius > 96 && sigma >= BlockedBell::least_sigma;
+  const bool wide = sigma == 0 ? radius > 48 : radius > 96 && sigma >= BlockedBell::least_sigma;
   const auto pass = [&](auto image, Axis axis) {
     return wide ? wide_blur(add, image, axis, radius, sigma) : add(LineBlur{axis, radius, sigma}, image);
   };

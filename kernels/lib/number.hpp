@@ -17,11 +17,11 @@ PIXEL_FN float select(bool mask, float yes, float no) { return mask ? yes : no; 
 PIXEL_FN bool any(bool mask) { return mask; }
 
 // One instruction each, good to about 22 bits. The exact forms take ten times as long.
-#define APPROXIMATE(name, instruction)                               \
-  PIXEL_FN float name(float v) {                                     \
-    float result;                                                    \
+#define APPROXIMATE(name, instruction)                                  \
+  PIXEL_FN float name(float v) {                                        \
+    float result;                                                       \
     asm(instruction ".approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(v)); \
-    return result;                                                   \
+    return result;                                                      \
   }
 APPROXIMATE(sqrt, "sqrt")
 APPROXIMATE(exp2, "ex2")

@@ -1,5 +1,5 @@
-// A pixel's channels, and several pixels side by side. Every operation of number.hpp works on both, element by
-// element, and a plain number beside them counts for every element.
+// A pixel's channels, and several pixels side by side. Every operation of number.hpp works on both, element
+// by element, and a plain number beside them counts for every element.
 #pragma once
 
 #include "lib/number.hpp"
@@ -65,16 +65,16 @@ PIXEL_FN auto elementwise(Op op, const T&... operands) {
   }
 }
 
-#define LIFT_FUNCTION(name)                                                      \
-  template <class... T>                                                          \
-    requires AnyCompound<T...>                                                   \
-  PIXEL_FN auto name(const T&... operands) {                                     \
+#define LIFT_FUNCTION(name)                                                       \
+  template <class... T>                                                           \
+    requires AnyCompound<T...>                                                    \
+  PIXEL_FN auto name(const T&... operands) {                                      \
     return elementwise([](const auto&... v) { return name(v...); }, operands...); \
   }
-#define LIFT_OPERATOR(op)                                                             \
-  template <class A, class B>                                                         \
-    requires AnyCompound<A, B>                                                        \
-  PIXEL_FN auto operator op(const A& a, const B& b) {                                 \
+#define LIFT_OPERATOR(op)                                                          \
+  template <class A, class B>                                                      \
+    requires AnyCompound<A, B>                                                     \
+  PIXEL_FN auto operator op(const A& a, const B& b) {                              \
     return elementwise([](const auto& u, const auto& v) { return u op v; }, a, b); \
   }
 LIFT_FUNCTION(fma)

@@ -1,8 +1,9 @@
 // A wide blur along one axis, at a cost that grows with the square root of the radius or less.
 //
 // The line is cut into blocks, aligned to the image, so no sum depends on where a tile starts. Over a block a
-// wide bell is all but a polynomial, and a box is exactly a constant. So a few moments stand for each block of
-// input, a few samples for each block of output, and only the ragged ends of a window are summed pixel by pixel.
+// wide bell is all but a polynomial, and a box is exactly a constant. So a few moments stand for each block
+// of input, a few samples for each block of output, and only the ragged ends of a window are summed pixel by
+// pixel.
 #pragma once
 
 #include "lib/access.hpp"
@@ -47,7 +48,8 @@ struct BlockedBell {
     const auto taps_a_pixel = [](const BlockedBell& b) {
       return b.loose_pixels() + b.points() * b.points() * b.whole_blocks() / b.block;
     };
-    const int largest = sigma == 0 || sigma / 2 > static_cast<float>(radius) ? radius : static_cast<int>(sigma / 2);
+    const int largest =
+        sigma == 0 || sigma / 2 > static_cast<float>(radius) ? radius : static_cast<int>(sigma / 2);
     BlockedBell best{axis, length, radius, sigma, 2 * points()};
     for (BlockedBell other = best; other.block <= largest; ++other.block) {
       if (taps_a_pixel(other) < taps_a_pixel(best)) best = other;
@@ -73,7 +75,8 @@ struct BlockSamples : BlockedBell {
     const double area = host::bell_area(radius, sigma);
     for (int i = 0; i < whole_blocks() * points(); ++i) {
       const int start = first_input() + i / points() * block;
-      taps[i] = {i, static_cast<float>(host::bell(start + point(i % points()) - point(output), sigma) / area)};
+      taps[i] = {i,
+                 static_cast<float>(host::bell(start + point(i % points()) - point(output), sigma) / area)};
     }
   }
 };

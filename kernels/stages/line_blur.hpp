@@ -24,7 +24,8 @@ struct LineBlur {
 
   void fill_table(float* weights) const {
     const double area = host::bell_area(radius, sigma);
-    for (int d = -radius; d <= radius; ++d) weights[radius + d] = static_cast<float>(host::bell(d, sigma) / area);
+    for (int d = -radius; d <= radius; ++d)
+      weights[radius + d] = static_cast<float>(host::bell(d, sigma) / area);
   }
 
   PIXEL_FN auto operator()(const auto& in, const float* weights) const {

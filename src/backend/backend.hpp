@@ -18,7 +18,7 @@ namespace fuselab {
 struct Job {
   std::shared_ptr<const Pipeline> pipeline;
   std::vector<SharedImage> inputs;  // As Pipeline::inputs describes. An image is uploaded once, by identity.
-  uint32_t variation = 0;           // For checks: other than 0, it seeds arbitrary tiles in place of the best.
+  uint32_t variation = 0;  // For checks: other than 0, it seeds arbitrary tiles in place of the best.
 };
 
 struct KernelReport {

@@ -1,6 +1,7 @@
 // fuselab-cli explain: a graph's kernels and cuts, planned with no GPU.
 #include "compiler/explain.hpp"
 
+#include <chrono>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
@@ -37,7 +38,7 @@ void print_kernels(const std::vector<KernelExplanation>& kernels, bool with_sour
   double us = 0;
   for (size_t i = 0; i < kernels.size(); ++i) {
     const KernelExplanation& kernel = kernels[i];
-    out << "\nKernel " << i + 1 << ": " << (kernel.nodes.empty() ? "a copy" : joined(kernel.nodes)) << '\n'
+    out << "\nKernel " << i + 1 << ": " << joined(kernel.nodes) << '\n'
         << "  Reads " << format_bytes(kernel.bytes_read) << " and writes "
         << format_bytes(kernel.bytes_written) << ", in an estimated " << format_fixed(kernel.estimated_us, 1)
         << " us.\n"
@@ -60,13 +61,16 @@ bool explain_command(const ExplainOptions& options, const Console& console) {
   const ImageInfo image = options.image.info();
   const std::vector inputs(graph.ids_of(input_filter).size(), image);
   const DeviceProfile device = device_for(options.profile);
+  const auto start = std::chrono::steady_clock::now();
   const std::vector<KernelExplanation> kernels =
       explain(lower(graph, inputs, image.depth), options.mode, device);
+  const std::chrono::duration<double, std::milli> planning = std::chrono::steady_clock::now() - start;
 
   if (console.json) {
     console.print_json({{"device", device.name},
                         {"mode", name_of(options.mode)},
                         {"size", {image.size.width, image.size.height}},
+                        {"planning_ms", planning.count()},
                         {"kernels", kernels_as_json(kernels, options.source)}});
   } else {
     console.out << "The " << name_of(options.mode) << " plan for " << describe_image(image) << " on "

@@ -6,12 +6,23 @@
 namespace fuselab {
 namespace {
 
-constexpr double launch_us = 2.0;
-constexpr double usable_bandwidth = 0.88;
-constexpr double cycles_per_instruction_alone = 2.0;
-constexpr double cycles_per_wait = 700;
-constexpr double cycles_per_barrier = 100;
-constexpr double cycles_per_block = 400;
+// Fitted by tests/tuning/fit.py to a thousand timings on a Hopper card.
+constexpr double launch_us = 0.8;
+constexpr double usable_bandwidth = 0.83;
+// The cycles for which one warp's instruction, or a byte for each of its threads, holds up a multiprocessor.
+constexpr double issue_cycles = 0.3;
+constexpr double half_rate_cycles = 0.55;
+constexpr double special_cycles = 2;
+constexpr double transaction_cycles = 1.37;
+constexpr double loaded_byte_cycles = 0.19;
+// The cycles that a block takes when it has the multiprocessor to itself.
+constexpr double block_latency = 1190;
+constexpr double instruction_latency = 2.33;
+constexpr double loaded_byte_latency = 4.65;
+constexpr double wait_latency = 556;
+constexpr double barrier_latency = 572;
+// The GPU idles in part while the first blocks start and the last ones end.
+constexpr double tail_share = 0.64;
 
 // Limits overlap, but never perfectly: near a tie, the time is somewhat more than either.
 template <class... Times>
@@ -23,27 +34,31 @@ double soft_max(Times... times) {
 
 int resident_blocks(const Demand& demand, const DeviceProfile& device) {
   constexpr int reserved_shared_bytes = 1024;
-  const int registers = round_up(std::min(static_cast<int>(demand.registers), 255), 8);
-  return std::max(1, std::min({device.blocks_per_multiprocessor, device.threads_per_multiprocessor / demand.threads,
-                               device.registers_per_multiprocessor / (registers * demand.threads),
-                               device.shared_bytes_per_multiprocessor / (demand.shared_bytes + reserved_shared_bytes)}));
+  // The compiler gets by with fewer than the count of live values suggests.
+  const int registers = round_up(std::min(static_cast<int>(0.75 * demand.registers) + 4, 255), 8);
+  return std::max(
+      1, std::min({device.blocks_per_multiprocessor, device.threads_per_multiprocessor / demand.threads,
+                   device.registers_per_multiprocessor / (registers * demand.threads),
+                   device.shared_bytes_per_multiprocessor / (demand.shared_bytes + reserved_shared_bytes)}));
 }
 
 double busy_cycles(const Work& warps) {
-  // Each cycle it issues four warps' instructions, two of them half-rate, half a special one, and a transaction.
-  return soft_max(warps.instructions / 4, warps.half_rate / 2, warps.special * 2, warps.transactions);
+  return soft_max(issue_cycles * warps.instructions, half_rate_cycles * warps.half_rate,
+                  special_cycles * warps.special,
+                  transaction_cycles * warps.transactions + loaded_byte_cycles * warps.loaded);
 }
 
 double predicted_us(const Demand& demand, const DeviceProfile& device) {
-  const double blocks_each = std::ceil(demand.blocks / device.multiprocessors);
+  const double blocks_each = std::max(1.0, demand.blocks / device.multiprocessors);
   const double waves = std::max(1.0, blocks_each / resident_blocks(demand, device));
-  const double block_cycles = cycles_per_block + demand.path.instructions * cycles_per_instruction_alone +
-                              demand.path.waits * cycles_per_wait + demand.barriers * cycles_per_barrier;
+  const double alone_us = (block_latency + instruction_latency * demand.path.instructions +
+                           loaded_byte_latency * demand.path.loaded + wait_latency * demand.path.waits +
+                           barrier_latency * demand.barriers) /
+                          device.clock_mhz;
 
   const double memory_us = demand.bytes / (device.memory_gb_per_s * 1e3 * usable_bandwidth);
   const double arithmetic_us = blocks_each * busy_cycles(demand.warps) / device.clock_mhz;
-  const double latency_us = waves * block_cycles / device.clock_mhz;
-  return launch_us + soft_max(memory_us, arithmetic_us, latency_us);
+  return launch_us + soft_max(memory_us, arithmetic_us, waves * alone_us) + tail_share * alone_us;
 }
 
 }  // namespace fuselab

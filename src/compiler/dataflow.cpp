@@ -39,8 +39,9 @@ class Tracer {
   void find_direct_values() {
     for (const StageId id : group_.reads) values_[id].in_memory = values_[id].direct = true;
     for (const StageId id : group_.stages) {
-      values_[id].direct = pipeline_[id].kind == StageKind::point &&
-                           std::ranges::all_of(pipeline_[id].inputs, [&](StageId in) { return values_[in].direct; });
+      values_[id].direct =
+          pipeline_[id].kind == StageKind::point &&
+          std::ranges::all_of(pipeline_[id].inputs, [&](StageId in) { return values_[in].direct; });
     }
   }
 
@@ -49,7 +50,8 @@ class Tracer {
     return staging_ == Staging::direct_column && reader.radius_x > 0;
   }
 
-  // A value gets a tile when neighbours of it are read, or when two phases need it and it is not cheap to redo.
+  // A value gets a tile when neighbours of it are read, or when two phases need it and it is not cheap to
+  // redo.
   void choose_tiled_values() {
     const auto use = [&](StageId id, int phase) {
       Value& value = values_[id];
@@ -71,7 +73,8 @@ class Tracer {
   int tile_for(StageId value, Border border = Border::clamp, int reach_x = 0, int reach_y = 0) {
     const bool reaches = reach_x > 0 || reach_y > 0;
     auto tile = std::ranges::find_if(flow_.tiles, [&](const SharedTile& other) {
-      return other.value == value && (!reaches || other.reach_x + other.reach_y == 0 || other.border == border);
+      return other.value == value &&
+             (!reaches || other.reach_x + other.reach_y == 0 || other.border == border);
     });
     if (tile == flow_.tiles.end()) {
       tile = flow_.tiles.insert(tile, SharedTile{value, border, 0, 0, values_[value].phase, 0, {}});
@@ -81,7 +84,8 @@ class Tracer {
     tile->reach_y = std::max(tile->reach_y, reach_y);
     tile->last_reader = static_cast<int>(flow_.phases.size());
     if (reaches && border == Border::wrap) {
-      if (!values_[value].direct) flow_.obstacle = "A wrap border reads the far side of the image, so its input is stored.";
+      if (!values_[value].direct)
+        flow_.obstacle = "A wrap border reads the far side of the image, so its input is stored.";
       tile->wrap_fetch = recipe_for({value}, false, std::nullopt);
     }
     return static_cast<int>(tile - flow_.tiles.begin());
@@ -102,7 +106,8 @@ class Tracer {
         recipe.from_memory.push_back(id);
       } else {
         recipe.computed.push_back(id);
-        if (!reads_neighbours(pipeline_[id])) open.insert(open.end(), pipeline_[id].inputs.begin(), pipeline_[id].inputs.end());
+        if (!reads_neighbours(pipeline_[id]))
+          open.insert(open.end(), pipeline_[id].inputs.begin(), pipeline_[id].inputs.end());
       }
     }
     std::ranges::sort(recipe.computed);
@@ -138,7 +143,8 @@ class Tracer {
     for (auto phase = flow_.phases.rbegin(); phase != flow_.phases.rend(); ++phase) {
       for (const int tile : phase->recipe.from_tiles) require(tile, phase->frame);
       for (const Reader& reader : phase->readers) {
-        if (reader.tile) require(*reader.tile, pipeline_[reader.stage].resampling ? reader.stage : phase->frame);
+        if (reader.tile)
+          require(*reader.tile, pipeline_[reader.stage].resampling ? reader.stage : phase->frame);
       }
     }
   }

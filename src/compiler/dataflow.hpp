@@ -33,8 +33,8 @@ struct Reader {
 
 struct SharedTile {
   StageId value = 0;
-  Border border = Border::clamp;  // It belongs to the readers, so those with another have another tile.
-  int reach_x = 0, reach_y = 0;   // How far beyond the image they read.
+  Border border = Border::clamp;    // It belongs to the readers, so those with another have another tile.
+  int reach_x = 0, reach_y = 0;     // How far beyond the image they read.
   int writer = 0, last_reader = 0;  // Phases.
   Recipe wrap_fetch;                // For the cells beyond the image, under `wrap`.
 };

@@ -41,8 +41,9 @@ void for_each_param(auto visit) {
 
 template <class Definition>
 std::vector<std::byte> bytes_of(const Definition& definition) {
-  static_assert(std::is_trivially_copyable_v<Definition> && (std::is_empty_v<Definition> || alignof(Definition) == 4),
-                "a filter's members are ints, floats and enums: its bytes are hashed and sent to the GPU");
+  static_assert(
+      std::is_trivially_copyable_v<Definition> && (std::is_empty_v<Definition> || alignof(Definition) == 4),
+      "a filter's members are ints, floats and enums: its bytes are hashed and sent to the GPU");
   std::vector<std::byte> bytes(std::is_empty_v<Definition> ? 0 : sizeof definition);
   if (!bytes.empty()) std::memcpy(bytes.data(), &definition, bytes.size());
   return bytes;
@@ -57,38 +58,58 @@ std::string nth_word(std::string_view words, int n) {
 template <class Definition>
 std::vector<StructuralValue> structure_of(const Definition& definition) {
   std::vector<StructuralValue> structure;
-  for_each_param<Definition>([&]<class T>(T Definition::* member, const char* name, auto domain, const char*) {
-    if constexpr (std::is_enum_v<T>) {
-      const int value = static_cast<int>(definition.*member);
-      structure.push_back({name, value, nth_word(domain.names, value)});
-    } else if constexpr (std::is_integral_v<T>) {
-      structure.push_back({name, definition.*member, ""});
-    }
-  });
+  for_each_param<Definition>(
+      [&]<class T>(T Definition::* member, const char* name, auto domain, const char*) {
+        if constexpr (std::is_enum_v<T>) {
+          const int value = static_cast<int>(definition.*member);
+          structure.push_back({name, value, nth_word(domain.names, value)});
+        } else if constexpr (std::is_integral_v<T>) {
+          structure.push_back({name, definition.*member, ""});
+        }
+      });
   return structure;
 }
 
-// Runs the math once on tallies, to learn its cost and how many channels it makes.
+template <int Channels>
+kernels::Pixel<Tally, Channels> tally_pixel(int input, int dx, int dy) {
+  kernels::Pixel<Tally, Channels> pixel;
+  for (int c = 0; c < Channels; ++c) pixel[c] = Tally::sample(input, c, dx, dy);
+  return pixel;
+}
+
+// Runs the math on tallies, to learn its cost and how many channels it makes.
 template <int Channels, size_t Inputs, class Definition>
 void rehearse(const Definition& definition, Stage& stage) {
-  using Pixel = kernels::Pixel<Tally, Channels>;
-  const auto call = [&](const auto&... in) {
+  Tally::Ledger ledger;
+  Tally::ledger = &ledger;
+  const auto count = [&](const auto&... in) {
+    ledger.counts = {};
+    ledger.undecided = Tally::assumed_rounds * Channels;
     if constexpr (HasTable<Definition>) {
-      return definition(in..., stage.table.data());
+      stage.channels = definition(in..., stage.table.data()).channels;
     } else {
-      return definition(in...);
+      stage.channels = definition(in...).channels;
     }
+    return ledger.counts;
   };
-  Tally::start(Channels);
+
   if constexpr (Reads<Definition, kernels::Stencil>) {
-    stage.channels = call([](int /*dx*/, int /*dy*/) {
-                       ++Tally::counts.reads;
-                       return Pixel{};
-                     }).channels;
+    const auto window_at = [&](int y) {
+      return [&ledger, y](int dx, int dy) {
+        ++ledger.counts.reads;
+        return tally_pixel<Channels>(0, dx, y + dy);
+      };
+    };
+    // Only a small square window shares much arithmetic with the one above it.
+    ledger.spot_repeats = stage.radius_x == 1 && stage.radius_y == 1;
+    stage.operations = count(window_at(0));
+    stage.next_row_operations = ledger.spot_repeats ? count(window_at(1)) : stage.operations;
   } else {
-    stage.channels = std::apply(call, std::array<Pixel, Inputs>{}).channels;
+    stage.operations = [&]<size_t... I>(std::index_sequence<I...>) {
+      return count(tally_pixel<Channels>(I, 0, 0)...);
+    }(std::make_index_sequence<Inputs>{});
   }
-  stage.operations = Tally::counts;
+  Tally::ledger = nullptr;
 }
 
 template <size_t Inputs, class Definition>
@@ -117,7 +138,8 @@ Stage math_stage(Definition definition, int input_channels) {
   return stage;
 }
 
-// The `add` that a filter's lower() is given: add(definition, pictures...) is that filter's or stage's result.
+// The `add` that a filter's lower() is given: add(definition, pictures...) is that filter's or stage's
+// result.
 class Adder {
  public:
   explicit Adder(PipelineBuilder& builder) : builder_(builder) {}
@@ -158,7 +180,8 @@ class Adder {
           [&](int output, kernels::Tap* taps) { definition.list_taps(output, taps); },
           Hasher().add(typeid(Definition).name()).add_bytes(bytes.data(), bytes.size()).value());
     } else {
-      Stage stage = math_stage<sizeof...(Inputs)>(definition, std::max({builder_[inputs.colour].channels...}));
+      Stage stage =
+          math_stage<sizeof...(Inputs)>(definition, std::max({builder_[inputs.colour].channels...}));
       stage.inputs = {inputs.colour...};
       return builder_.add_math(std::move(stage));
     }
@@ -189,7 +212,8 @@ Picture expand(PipelineBuilder& builder, const Node& node, std::span<const Pictu
 double numeric_value(const Node& node, const ParamSpec& param) {
   const ParamValue& value = param_value(node, param);
   if (param.kind != ParamKind::choice) return std::get<double>(value);
-  return static_cast<double>(std::ranges::find(param.choices, std::get<std::string>(value)) - param.choices.begin());
+  return static_cast<double>(std::ranges::find(param.choices, std::get<std::string>(value)) -
+                             param.choices.begin());
 }
 
 Picture expand_filter(PipelineBuilder& builder, const Node& node, std::span<const Picture> inputs) {

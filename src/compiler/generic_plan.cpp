@@ -45,7 +45,8 @@ Plan make_generic_plan(const Pipeline& pipeline) {
   for (StageId id = 0; id < pipeline.size(); ++id) {
     const Stage& stage = pipeline[id];
     if (stage.kind == StageKind::load) continue;
-    Kernel kernel{{{id}, stage.inputs, {id}, "A generic kernel stands in while the fused one compiles."}, {}, {}, true};
+    Kernel kernel{
+        {{id}, stage.inputs, {id}, "A generic kernel stands in while the fused one compiles."}, {}, {}, true};
     if (stage.inputs.size() == 2 && stage.inputs[0] == stage.inputs[1]) kernel.group.reads.pop_back();
     kernel.flow = trace_dataflow(pipeline, kernel.group, Staging::direct);
 
@@ -56,7 +57,8 @@ Plan make_generic_plan(const Pipeline& pipeline) {
     schedule.phases = {{whole(schedule.block), patch}};
     // Rough, but it only decides whether a launch is long enough to be split.
     const Operations& each = stage.operations;
-    schedule.us = static_cast<double>(stage.size.area()) * (each.arithmetic + each.comparisons + 20.0 * each.reads) / 1e7;
+    schedule.us = static_cast<double>(stage.size.area()) *
+                  (each.arithmetic + each.comparisons + 20.0 * each.reads) / 1e7;
     plan.push_back(std::move(kernel));
   }
   return plan;

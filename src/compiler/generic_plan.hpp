@@ -1,4 +1,5 @@
-// The stand-in for a plan that is still compiling: one kernel a stage, from a small set that serves any graph.
+// The stand-in for a plan that is still compiling: one kernel a stage, from a small set that serves any
+// graph.
 #pragma once
 
 #include "compiler/plan.hpp"

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/hash.hpp"
+#include "core/text.hpp"
 
 namespace fuselab {
 namespace {
@@ -14,19 +15,25 @@ namespace {
 // Kernels beyond this take seconds to compile, and one more cut costs little beside their work.
 constexpr size_t most_stages = 64;
 
-bool contains(const std::vector<StageId>& sorted, StageId id) { return std::ranges::binary_search(sorted, id); }
+bool contains(const std::vector<StageId>& sorted, StageId id) {
+  return std::ranges::binary_search(sorted, id);
+}
 
 std::string time_text(double us) {
-  if (us < 10000) return std::to_string(std::lround(us)) + " us";
+  if (us < 10000) return std::to_string(std::lround(us)) + " µs";
   return std::to_string(std::lround(us / 1000)) + " ms";
 }
 
-// Starts from one group a stage and keeps making the merge that saves most. Stages of one node merge first, so
-// the fused plan grows out of the staged one and is never expected to be slower.
+// Starts from one group a stage and keeps making the merge that saves most. Stages of one node merge first,
+// so the fused plan grows out of the staged one and is never expected to be slower.
 class Grouper {
  public:
   Grouper(const Pipeline& pipeline, const GroupingOptions& options, const CostModel& cost)
-      : pipeline_(pipeline), options_(options), cost_(cost), users_(pipeline.size()), home_(pipeline.size(), -1) {
+      : pipeline_(pipeline),
+        options_(options),
+        cost_(cost),
+        users_(pipeline.size()),
+        home_(pipeline.size(), -1) {
     for (StageId id = 0; id < pipeline.size(); ++id) {
       for (const StageId input : pipeline[id].inputs) users_[input].push_back(id);
     }
@@ -117,7 +124,8 @@ class Grouper {
     return consumers;
   }
 
-  // Whether the producer also reaches the consumer through a third group, which merging would trap in a cycle.
+  // Whether the producer also reaches the consumer through a third group, which merging would trap in a
+  // cycle.
   [[nodiscard]] bool has_detour(int producer, int consumer) const {
     std::vector<int> open = consumers_of(producer);
     std::erase(open, consumer);
@@ -197,7 +205,8 @@ class Grouper {
     const std::vector<int> consumers = consumers_of(part);
     if (consumers.empty()) return "It writes the graph's output.";
     // The earliest of several consumers has no detour.
-    const int consumer = *std::ranges::find_if(consumers, [&](int other) { return !has_detour(part, other); });
+    const int consumer =
+        *std::ranges::find_if(consumers, [&](int other) { return !has_detour(part, other); });
     if (options_.mode == Mode::staged && node_of(part) != node_of(consumer)) {
       return "Staged: each filter stores its result.";
     }
@@ -205,7 +214,7 @@ class Grouper {
 
     const Estimate& together = estimate(joined(part, consumer));
     if (!together.obstacle.empty()) return together.obstacle;
-    const std::string next = "'" + nodes_of(pipeline_, parts_[consumer].group).front() + "'";
+    const std::string next = in_quotes(nodes_of(pipeline_, parts_[consumer].group).front());
     const double apart = parts_[part].us + parts_[consumer].us;
     if (together.us < apart) return "Timing showed that fusing on into " + next + " does not pay.";
     return "Fusing on into " + next + " would take about " + time_text(together.us) + ", against " +
@@ -223,7 +232,8 @@ class Grouper {
 
 }  // namespace
 
-std::vector<Group> form_groups(const Pipeline& pipeline, const GroupingOptions& options, const CostModel& cost) {
+std::vector<Group> form_groups(const Pipeline& pipeline, const GroupingOptions& options,
+                               const CostModel& cost) {
   return Grouper(pipeline, options, cost).run();
 }
 
@@ -245,7 +255,8 @@ int64_t bytes_read(const Pipeline& pipeline, const Group& group) {
   for (const StageId id : group.reads) {
     // An image's colour is the load before its alpha, and both come with the same bytes.
     const bool counted = pipeline[id].is_alpha && id > 0 && pipeline[id - 1].kind == StageKind::load &&
-                         pipeline[id - 1].image == pipeline[id].image && std::ranges::count(group.reads, id - 1) > 0;
+                         pipeline[id - 1].image == pipeline[id].image &&
+                         std::ranges::count(group.reads, id - 1) > 0;
     if (!counted) bytes += stored_bytes(pipeline, id);
   }
   return bytes;

@@ -36,7 +36,8 @@ struct GroupingOptions {
 };
 
 // Groups in an order in which they can run.
-std::vector<Group> form_groups(const Pipeline& pipeline, const GroupingOptions& options, const CostModel& cost);
+std::vector<Group> form_groups(const Pipeline& pipeline, const GroupingOptions& options,
+                               const CostModel& cost);
 
 // The ids of the nodes that the group computes, without the graph's inputs and outputs.
 std::vector<std::string> nodes_of(const Pipeline& pipeline, const Group& group);

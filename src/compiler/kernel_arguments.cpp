@@ -18,7 +18,8 @@ size_t bytes_of(const Pipeline& pipeline, Argument argument, bool generic) {
   const Stage& stage = pipeline[argument.stage];
   switch (argument.kind) {
     case Kind::read:
-    case Kind::write: return sizeof(kernels::Buffer) + (is_screen(pipeline, argument.stage) ? sizeof(uint64_t) : 0);
+    case Kind::write:
+      return sizeof(kernels::Buffer) + (is_screen(pipeline, argument.stage) ? sizeof(uint64_t) : 0);
     case Kind::taps: return sizeof(kernels::TapTable);
     case Kind::origin: return sizeof(kernels::Point);
     case Kind::size: return sizeof(kernels::Extent);
@@ -70,7 +71,8 @@ std::vector<Argument> arguments_of(const Pipeline& pipeline, const Group& group,
 
 size_t argument_bytes(const Pipeline& pipeline, const Group& group, bool generic) {
   size_t bytes = 0;
-  for (const Argument argument : arguments_of(pipeline, group, generic)) bytes += bytes_of(pipeline, argument, generic);
+  for (const Argument argument : arguments_of(pipeline, group, generic))
+    bytes += bytes_of(pipeline, argument, generic);
   return round_up(static_cast<int>(bytes), alignof(kernels::Buffer));
 }
 
@@ -98,8 +100,8 @@ kernels::TapTable device_table_at(const ResampleTable& table, const void* bytes)
   return {taps, reinterpret_cast<const int*>(taps + table.sources.size()), table.length, table.taps};
 }
 
-std::vector<std::byte> pack_arguments(const Pipeline& pipeline, const Kernel& kernel, const Bindings& bindings,
-                                      kernels::Point origin) {
+std::vector<std::byte> pack_arguments(const Pipeline& pipeline, const Kernel& kernel,
+                                      const Bindings& bindings, kernels::Point origin) {
   std::vector<std::byte> bytes(argument_bytes(pipeline, kernel.group, kernel.generic));
   std::byte* place = bytes.data();
   for (const Argument argument : arguments_of(pipeline, kernel.group, kernel.generic)) {
@@ -114,7 +116,9 @@ std::vector<std::byte> pack_arguments(const Pipeline& pipeline, const Kernel& ke
           put(place, buffer_layout(pipeline, id).at(bindings.buffer(id)));
         }
         break;
-      case Kind::taps: put(place, device_table_at(*stage.resampling, bindings.table(*stage.resampling))); break;
+      case Kind::taps:
+        put(place, device_table_at(*stage.resampling, bindings.table(*stage.resampling)));
+        break;
       case Kind::origin: put(place, origin); break;
       case Kind::size: put(place, kernels::Extent{stage.size.width, stage.size.height}); break;
       case Kind::definition: std::ranges::copy(stage.definition, place); break;

@@ -32,7 +32,9 @@ struct BufferLayout {
   int row_bytes = 0;
   int64_t plane_bytes = 0, bytes = 0;
 
-  [[nodiscard]] kernels::Buffer at(void* data) const { return {static_cast<char*>(data), plane_bytes, row_bytes}; }
+  [[nodiscard]] kernels::Buffer at(void* data) const {
+    return {static_cast<char*>(data), plane_bytes, row_bytes};
+  }
 };
 BufferLayout buffer_layout(const Pipeline& pipeline, StageId id);
 
@@ -43,11 +45,11 @@ kernels::TapTable device_table_at(const ResampleTable& table, const void* bytes)
 struct Bindings {
   std::function<void*(StageId)> buffer;                    // Laid out as buffer_layout() says.
   std::function<const void*(const ResampleTable&)> table;  // A copy of device_table_bytes().
-  uint64_t surface = 0;                                    // If set, a for_screen result goes here, not to its buffer.
+  uint64_t surface = 0;  // If set, a for_screen result goes here, not to its buffer.
 };
 
 // `origin` is the first result of the launch's first block; its x is a multiple of four.
-std::vector<std::byte> pack_arguments(const Pipeline& pipeline, const Kernel& kernel, const Bindings& bindings,
-                                      kernels::Point origin);
+std::vector<std::byte> pack_arguments(const Pipeline& pipeline, const Kernel& kernel,
+                                      const Bindings& bindings, kernels::Point origin);
 
 }  // namespace fuselab

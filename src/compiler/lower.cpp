@@ -6,6 +6,7 @@
 #include "compiler/expand_filter.hpp"
 #include "compiler/pipeline_builder.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "graph/validate.hpp"
 
 namespace fuselab {
@@ -16,13 +17,7 @@ struct Wire {
   bool hdr = false;  // It comes from a file of linear light, and no node has encoded it yet.
 };
 
-std::string size_text(const Picture& picture) {
-  return std::to_string(picture.width) + "x" + std::to_string(picture.height);
-}
-
-std::string count_of(size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
+std::string size_text(const Picture& picture) { return format_size({picture.width, picture.height}); }
 
 class Lowering {
  public:
@@ -30,8 +25,8 @@ class Lowering {
       : graph_(graph), builder_(previous) {
     const std::vector<std::string> ids = graph.ids_of(input_filter);
     if (ids.size() != images.size()) {
-      throw Error("the graph has " + count_of(ids.size(), "input node") + " but was given " +
-                  count_of(images.size(), "image") + "; give it one image for each");
+      throw Error("the graph has " + counted(ids.size(), "input node") + " but was given " +
+                  counted(images.size(), "image") + "; give it one image for each");
     }
     for (size_t i = 0; i < ids.size(); ++i) inputs_.push_back({ids[i], images[i]});
   }
@@ -41,7 +36,7 @@ class Lowering {
       try {
         wires_[node->id] = lower_node(*node);
       } catch (const Error& error) {
-        throw Error("node '" + node->id + "': " + error.what());
+        throw Error("node " + in_quotes(node->id) + ": " + error.what());
       }
     }
     for (size_t i = 0; i < results.size(); ++i) store(results[i], depths[i], for_screen);
@@ -64,7 +59,8 @@ class Lowering {
       }
     }
     const ParamSpec* border = find_filter(node.filter)->find_param(border_param);
-    builder_.begin_node(node.id, border != nullptr ? static_cast<Border>(numeric_value(node, *border)) : Border{});
+    builder_.begin_node(node.id,
+                        border != nullptr ? static_cast<Border>(numeric_value(node, *border)) : Border{});
     return {expand_filter(builder_, node, inputs), first.hdr && node.filter != "encode"};
   }
 
@@ -103,8 +99,8 @@ Pipeline lower(const Graph& graph, std::span<const ImageInfo> inputs, std::span<
   const std::vector<std::string> outputs = graph.ids_of(output_filter);
   if (outputs.empty()) throw Error("the graph has no output node; add one");
   if (outputs.size() != depths.size()) {
-    throw Error("the graph has " + count_of(outputs.size(), "output node") + " but was given " +
-                count_of(depths.size(), "output") + "; name one for each");
+    throw Error("the graph has " + counted(outputs.size(), "output node") + " but was given " +
+                counted(depths.size(), "output") + "; name one for each");
   }
   return Lowering(graph, inputs, nullptr).run(outputs, depths, false);
 }

@@ -19,7 +19,11 @@ void add_rows(PatchWork& total, const Work& row, double extra_rows = 0) {
 
 Work straight_code(double plain, double half_rate = 0, double special = 0, double transactions = 0) {
   const double all = plain + half_rate + special;
-  return {.instructions = all, .half_rate = half_rate, .special = special, .transactions = transactions, .code = all};
+  return {.instructions = all,
+          .half_rate = half_rate,
+          .special = special,
+          .transactions = transactions,
+          .code = all};
 }
 
 Work in_loop(Work work, double trips) {
@@ -27,8 +31,8 @@ Work in_loop(Work work, double trips) {
   return work;
 }
 
-Work math_of(const Stage& stage) {
-  return straight_code(stage.operations.arithmetic, stage.operations.comparisons, stage.operations.special);
+Work math_of(const Operations& operations) {
+  return straight_code(operations.arithmetic, operations.comparisons, operations.special);
 }
 
 class Counter {
@@ -50,7 +54,8 @@ class Counter {
       const Stage& stage = pipeline_[reader.stage];
       stage.resampling ? add_resampler(reader, stage) : add_stencil(reader, stage);
       if (!reader.tile && !reaches_across(stage)) total_.needs_alignment = true;
-      live_per_lane += pipeline_[stage.inputs.front()].channels * (stage.radius_x > 0 && stage.radius_y > 0 ? 4 : 2);
+      live_per_lane +=
+          pipeline_[stage.inputs.front()].channels * (stage.radius_x > 0 && stage.radius_y > 0 ? 4 : 2);
     }
 
     for (const SharedTile& tile : flow.tiles) {
@@ -94,7 +99,7 @@ class Counter {
       work.loaded += columns * pixel_bytes(id);
     }
     for (const StageId id : recipe.computed) {
-      if (pipeline_[id].kind == StageKind::point) work += math_of(pipeline_[id]) * columns;
+      if (pipeline_[id].kind == StageKind::point) work += math_of(pipeline_[id].operations) * columns;
     }
     return work;
   }
@@ -123,14 +128,17 @@ class Counter {
 
     Work row = reader.tile ? tile_row(stage.inputs.front(), columns)
                            : fetch_row(reader.fetch, columns, stage.radius_x == 0);
-    if (reader.tile && square && trips > 1) row = row * width_;  // Columns of unknown alignment come singly.
+    if (reader.tile && square && trips > 1)
+      row = row * width_;  // A column of unknown alignment needs sorting out.
     if (!reader.tile) {
       row += straight_code(0, stage.border == Border::clamp ? 1 : 5);
       if (stage.border == Border::zero) row += straight_code(0, columns * stage.channels);
       total_.fixed.waits += trips * passes;
     }
     add_rows(total_, in_loop(row * (trips * passes), trips * passes), extra_rows);
-    add_rows(total_, in_loop(math_of(stage) * width_, trips * passes));
+    const Work later_row = in_loop(math_of(stage.next_row_operations) * width_, trips * passes);
+    add_rows(total_, later_row, -1);
+    total_.fixed += in_loop(math_of(stage.operations) * width_, trips * passes);
     if (square) total_.fixed.registers += pipeline_[stage.inputs.front()].channels * (width_ + 2.0 * radius);
   }
 
@@ -138,13 +146,14 @@ class Counter {
     const ResampleTable& table = *stage.resampling;
     const bool across = table.axis == Axis::across;
     const double trips = std::ceil(table.taps / 6.0);
-    Work tap = reader.tile ? tile_row(stage.inputs.front(), width_) : fetch_row(reader.fetch, width_, !across);
+    Work tap =
+        reader.tile ? tile_row(stage.inputs.front(), width_) : fetch_row(reader.fetch, width_, !across);
     if (across && reader.tile) tap = tap * width_;
     if (across) tap.transactions *= std::clamp(table.step, 1.0 / width_, 8.0);
     const Work entry = across ? straight_code(2, 1, 0, 2.0 * width_) * width_ : straight_code(3, 1, 0, 1);
     (across ? total_.fixed : total_.per_row) += in_loop(entry * table.taps, trips);
     add_rows(total_, in_loop(tap * table.taps, trips));
-    add_rows(total_, in_loop(math_of(stage) * width_, trips));
+    add_rows(total_, in_loop(math_of(stage.operations) * width_, trips));
     total_.fixed.waits += trips * (reader.tile ? 0.5 : 1.5);
   }
 
@@ -168,8 +177,8 @@ Work& Work::operator+=(const Work& other) {
 }
 
 Work Work::operator*(double factor) const {
-  return {instructions * factor, half_rate * factor, special * factor,  transactions * factor,
-          loaded * factor, waits * factor,        code * factor,      registers * factor};
+  return {instructions * factor, half_rate * factor, special * factor, transactions * factor,
+          loaded * factor,       waits * factor,     code * factor,    registers * factor};
 }
 
 Work PatchWork::of_height(int rows) const {

@@ -40,8 +40,8 @@ struct StructuralValue {
   std::string enumerator;  // Empty for an integer.
 };
 
-// out[i] is the sum over j, in rising order, of weights[j * length + i] * in[sources[j * length + i]]: first a
-// product, then fused multiply-adds. The border is already applied, so every source lies inside the input.
+// out[i] is the sum over j, in rising order, of weights[j * length + i] * in[sources[j * length + i]]: first
+// a product, then fused multiply-adds. The border is already applied, so every source lies inside the input.
 struct ResampleTable {
   Axis axis = Axis::across;
   int length = 0, taps = 0;
@@ -69,11 +69,13 @@ struct Stage {
   int image = 0;          // load, store: an index into Pipeline::inputs or outputs.
   bool is_alpha = false;  // load
 
-  StageType type;                     // point, stencil
-  std::vector<std::byte> definition;  // point, stencil: the struct, after prepare(). None if it has no member.
-  std::vector<float> table;           // point, stencil: the second argument of the math, if it takes one.
+  StageType type;  // point, stencil
+  std::vector<std::byte>
+      definition;            // point, stencil: the struct, after prepare(). None if it has no member.
+  std::vector<float> table;  // point, stencil: the second argument of the math, if it takes one.
   std::vector<StructuralValue> structure;
   Operations operations;
+  Operations next_row_operations;  // stencil: those of a pixel that shares what it can with the one above.
 
   int radius_x = 0, radius_y = 0;  // stencil
   Border border = Border::clamp;   // stencil

@@ -86,8 +86,8 @@ std::shared_ptr<const ResampleTable> PipelineBuilder::known_table(uint64_t hash)
   return nullptr;
 }
 
-StageId PipelineBuilder::add_resample(StageId input, const kernels::Resample& access, const ListTaps& list_taps,
-                                      uint64_t identity) {
+StageId PipelineBuilder::add_resample(StageId input, const kernels::Resample& access,
+                                      const ListTaps& list_taps, uint64_t identity) {
   Stage stage;
   stage.kind = StageKind::resample;
   stage.inputs = {input};

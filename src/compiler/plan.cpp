@@ -21,7 +21,8 @@ struct Choices {
 
 const Choices& choices_for(Search search) {
   static const Choices rough{{32, 64, 128}, {8, 32}, {256}, {64}};
-  static const Choices thorough{{32, 64, 128, 256, 512}, {2, 4, 8, 12, 16, 24, 32, 48, 64}, {128, 256}, {40, 64, 96}};
+  static const Choices thorough{
+      {32, 64, 128, 256, 512}, {2, 4, 8, 12, 16, 24, 32, 48, 64}, {128, 256}, {40, 64, 96}};
   return search == Search::rough ? rough : thorough;
 }
 
@@ -32,8 +33,8 @@ int spills_of(const PlanOptions& options, uint64_t shape) {
 }
 
 // Calls `visit` with every schedule that fits the device. Returns why none might.
-std::string search_schedules(const Pipeline& pipeline, const Group& group, const DeviceProfile& device, Search search,
-                             int spills, const std::function<void(const Schedule&)>& visit) {
+std::string search_schedules(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
+                             Search search, int spills, const std::function<void(const Schedule&)>& visit) {
   std::string obstacle = "The tiles and their aprons would not fit in shared memory.";
   const Choices& choices = choices_for(search);
   Schedule schedule;
@@ -47,7 +48,8 @@ std::string search_schedules(const Pipeline& pipeline, const Group& group, const
     // Each staging only adds tiles to the one before; with none added it is the same.
     size_t readers = 0;
     for (const Phase& phase : flow.phases) {
-      readers += std::ranges::count_if(phase.readers, [](const Reader& reader) { return reader.tile.has_value(); });
+      readers +=
+          std::ranges::count_if(phase.readers, [](const Reader& reader) { return reader.tile.has_value(); });
     }
     if (std::exchange(tiled_readers, readers) == readers) continue;
 
@@ -76,7 +78,8 @@ Kernel make_kernel(const Pipeline& pipeline, Group group, const DeviceProfile& d
   Kernel kernel{std::move(group), {}, {}};
   kernel.flow = trace_dataflow(pipeline, kernel.group, tiling.staging);
   kernel.schedule.us = std::numeric_limits<double>::infinity();
-  if (kernel.flow.obstacle.empty()) Scheduler(pipeline, kernel.group, kernel.flow, device).lay_out(tiling, kernel.schedule);
+  if (kernel.flow.obstacle.empty())
+    Scheduler(pipeline, kernel.group, kernel.flow, device).lay_out(tiling, kernel.schedule);
   return kernel;
 }
 
@@ -86,22 +89,26 @@ std::string drawback_of(const Schedule& schedule, const DeviceProfile& device) {
     largest = std::max(largest, Size{phase.region.width(), phase.region.height()}.area());
   }
   const int64_t extra_percent = 100 * largest / schedule.block.area() - 100;
-  if (extra_percent >= 25) return "aprons would add " + std::to_string(extra_percent) + "% to the pixels of a tile";
+  if (extra_percent >= 25)
+    return "aprons would add " + std::to_string(extra_percent) + "% to the pixels of a tile";
   const int threads = resident_blocks(schedule.demand, device) * schedule.demand.threads;
-  return "its tiles and registers would leave room for " + std::to_string(threads) + " of a multiprocessor's " +
-         std::to_string(device.threads_per_multiprocessor) + " threads";
+  return "its tiles and registers would leave room for " + std::to_string(threads) +
+         " of a multiprocessor's " + std::to_string(device.threads_per_multiprocessor) + " threads";
 }
 
-Estimate estimate_group(const Pipeline& pipeline, const Group& group, const DeviceProfile& device, int spills) {
-  if (spills > spills_before_cut && group.stages.size() > 1) return {0, "One kernel would run out of registers.", ""};
+Estimate estimate_group(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
+                        int spills) {
+  if (spills > spills_before_cut && group.stages.size() > 1)
+    return {0, "One kernel would run out of registers.", ""};
   if (argument_bytes(pipeline, group, false) > most_argument_bytes) {
     return {0, "The weights would not fit in one kernel's arguments.", ""};
   }
   Schedule best;
   best.us = std::numeric_limits<double>::infinity();
-  std::string obstacle = search_schedules(pipeline, group, device, Search::rough, spills, [&](const Schedule& other) {
-    if (other.us < best.us) best = other;
-  });
+  std::string obstacle =
+      search_schedules(pipeline, group, device, Search::rough, spills, [&](const Schedule& other) {
+        if (other.us < best.us) best = other;
+      });
   if (!std::isfinite(best.us)) return {0, std::move(obstacle), ""};
   return {best.us, "", drawback_of(best, device)};
 }
@@ -133,7 +140,8 @@ Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const Plan
   for (Group& group : groups) {
     const uint64_t shape = shape_of(pipeline, group);
     const int spills = spills_of(options, shape);
-    if (options.experience != nullptr && options.experience->fastest.contains(shape) && options.variation == 0 && spills == 0) {
+    if (options.experience != nullptr && options.experience->fastest.contains(shape) &&
+        options.variation == 0 && spills == 0) {
       Kernel tuned = make_kernel(pipeline, group, device, options.experience->fastest.at(shape));
       if (std::isfinite(tuned.schedule.us)) {
         plan.push_back(std::move(tuned));
@@ -142,7 +150,8 @@ Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const Plan
     }
     const auto [entry, is_new] = tilings.try_emplace(shape);
     if (is_new) {
-      const uint32_t seed = options.variation == 0 ? 0 : (options.variation + static_cast<uint32_t>(shape)) | 1;
+      const uint32_t seed =
+          options.variation == 0 ? 0 : (options.variation + static_cast<uint32_t>(shape)) | 1;
       entry->second = choose_tiling(pipeline, group, device, spills, seed);
     }
     plan.push_back(make_kernel(pipeline, std::move(group), device, entry->second));
@@ -153,18 +162,29 @@ Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const Plan
 std::vector<Kernel> rival_kernels(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
                                   int count) {
   std::vector<Schedule> schedules;
-  search_schedules(pipeline, group, device, Search::thorough, 0, [&](const Schedule& s) { schedules.push_back(s); });
+  search_schedules(pipeline, group, device, Search::thorough, 0,
+                   [&](const Schedule& s) { schedules.push_back(s); });
   std::ranges::stable_sort(schedules, {}, &Schedule::us);
 
+  // The model errs alike on alike schedules, so half the places go to the best of each family.
+  const auto same_family = [](const Schedule& a, const Schedule& b) {
+    const auto width = [](const PhaseSchedule& phase) { return phase.patch.width; };
+    return a.tiling.staging == b.tiling.staging && std::ranges::equal(a.phases, b.phases, {}, width, width);
+  };
+  const auto same = [&](const Schedule& a, const Schedule& b) {
+    return same_family(a, b) && a.phases == b.phases && a.tiling.threads == b.tiling.threads;
+  };
   std::vector<Kernel> kernels;
-  for (const Schedule& schedule : schedules) {
-    if (std::ssize(kernels) == count) break;
-    const bool repeats = std::ranges::any_of(kernels, [&](const Kernel& other) {
-      return other.schedule.phases == schedule.phases && other.schedule.tiling.threads == schedule.tiling.threads &&
-             other.schedule.tiling.staging == schedule.tiling.staging;
-    });
-    if (!repeats) kernels.push_back(make_kernel(pipeline, group, device, schedule.tiling));
-  }
+  const auto admit = [&](int places, double slowest_us, auto alike) {
+    for (const Schedule& schedule : schedules) {
+      if (std::ssize(kernels) >= places || schedule.us > slowest_us) return;
+      if (std::ranges::any_of(kernels, [&](const Kernel& other) { return alike(other.schedule, schedule); }))
+        continue;
+      kernels.push_back(make_kernel(pipeline, group, device, schedule.tiling));
+    }
+  };
+  admit(divide_up(count, 2), 1.25 * schedules.front().us, same_family);
+  admit(count, schedules.back().us, same);
   return kernels;
 }
 

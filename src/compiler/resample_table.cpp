@@ -19,8 +19,8 @@ void add_bounds(ResampleTable& table) {
 
 }  // namespace
 
-ResampleTable make_resample_table(const kernels::Resample& access, const ListTaps& list_taps, int input_length,
-                                  Border border) {
+ResampleTable make_resample_table(const kernels::Resample& access, const ListTaps& list_taps,
+                                  int input_length, Border border) {
   ResampleTable table;
   table.axis = access.axis;
   table.length = access.length;

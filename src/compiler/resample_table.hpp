@@ -9,7 +9,7 @@ namespace fuselab {
 
 using ListTaps = std::function<void(int output, kernels::Tap* taps)>;
 
-ResampleTable make_resample_table(const kernels::Resample& access, const ListTaps& list_taps, int input_length,
-                                  Border border);
+ResampleTable make_resample_table(const kernels::Resample& access, const ListTaps& list_taps,
+                                  int input_length, Border border);
 
 }  // namespace fuselab

@@ -15,8 +15,8 @@ constexpr double longest_code = 4000;
 
 int round_down(int n, int multiple) { return n - ((n % multiple) + multiple) % multiple; }
 
-// The inputs of a resampler's region, in the frame that it opens. That starts at its first input, rounded down
-// to a multiple of four when it runs across.
+// The inputs of a resampler's region, in the frame that it opens. That starts at its first input, rounded
+// down to a multiple of four when it runs across.
 Rect resampled_inputs(const ResampleTable& table, Rect region) {
   const auto span = [&](int outputs) {
     return static_cast<int>(std::min(std::floor(table.step * (outputs - 1) + table.reach + 1e-6), 1e6));
@@ -27,7 +27,8 @@ Rect resampled_inputs(const ResampleTable& table, Rect region) {
 
 }  // namespace
 
-Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflow& flow, const DeviceProfile& device)
+Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflow& flow,
+                     const DeviceProfile& device)
     : pipeline_(pipeline),
       flow_(flow),
       device_(device),
@@ -37,10 +38,12 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflo
       needed_(flow.phases.size()) {
   std::vector<Size> aprons(flow.phases.size());
   for (int index = static_cast<int>(flow.phases.size()) - 1; index >= 0; --index) {
-    work_[index] = {count_patch_work(pipeline, flow, index, 1), count_patch_work(pipeline, flow, index, wide)};
+    work_[index] = {count_patch_work(pipeline, flow, index, 1),
+                    count_patch_work(pipeline, flow, index, wide)};
     if (flow.phases[index].frame) continue;
     const auto widen = [&](Size& apron, int dx, int dy) {
-      apron = {std::max(apron.width, aprons[index].width + 2 * dx), std::max(apron.height, aprons[index].height + 2 * dy)};
+      apron = {std::max(apron.width, aprons[index].width + 2 * dx),
+               std::max(apron.height, aprons[index].height + 2 * dy)};
     };
     widen(apron_, 0, 0);
     for (const int tile : flow.phases[index].recipe.from_tiles) widen(aprons[flow.tiles[tile].writer], 0, 0);
@@ -51,8 +54,8 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflo
   }
 }
 
-// Tall patches share most loads, but every thread should have one. So it tries, for each width, the tallest that
-// the registers allow and that still fills the threads evenly.
+// Tall patches share most loads, but every thread should have one. So it tries, for each width, the tallest
+// that the registers allow and that still fills the threads evenly.
 PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tiling, Demand& demand) const {
   PhaseSchedule best;
   Work best_work;
@@ -60,8 +63,9 @@ PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tili
   double least_cycles = std::numeric_limits<double>::infinity();
   for (const int width : {1, wide}) {
     const PatchWork& work = work_[phase][width == wide ? 1 : 0];
-    const double rows_allowed = std::min((tiling.register_budget - work.fixed.registers) / work.per_row.registers,
-                                         (longest_code - work.fixed.code) / work.per_row.code);
+    const double rows_allowed =
+        std::min((tiling.register_budget - work.fixed.registers) / work.per_row.registers,
+                 (longest_code - work.fixed.code) / work.per_row.code);
     if (width == wide && rows_allowed < 1) break;
     const int tallest = std::clamp(static_cast<int>(rows_allowed), 1, tallest_patch);
 
@@ -164,7 +168,8 @@ void Scheduler::lay_out(const Tiling& tiling, Schedule& schedule) {
   }
   schedule.block = {needed_.back().width(), needed_.back().height()};
 
-  demand.blocks = 1.0 * divide_up(results_.width, schedule.block.width) * divide_up(results_.height, schedule.block.height);
+  demand.blocks = 1.0 * divide_up(results_.width, schedule.block.width) *
+                  divide_up(results_.height, schedule.block.height);
   demand.threads = tiling.threads;
   demand.bytes = bytes_;
   demand.barriers = static_cast<int>(flow_.phases.size()) - 1;

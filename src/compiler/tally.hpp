@@ -2,53 +2,74 @@
 // planner what the filter costs, so no filter has to say.
 #pragma once
 
+#include <bit>
+#include <unordered_set>
+
 #include "compiler/pipeline.hpp"
 
 namespace fuselab {
 
+// A tally is known by how it was made. As in the compiler, making the same one again is free.
 class Tally {
  public:
   // Loops that end by value, as a search does, are taken to go round this often.
   static constexpr int assumed_rounds = 7;
 
-  static void start(int channels) {
-    counts = {};
-    undecided = assumed_rounds * channels;
-  }
-  static inline thread_local Operations counts;
+  struct Ledger {
+    Operations counts;
+    bool spot_repeats = false;
+    std::unordered_set<uint64_t> made;
+    int undecided = 0;  // How many more calls of any() say yes.
+  };
+  static inline thread_local Ledger* ledger = nullptr;
 
   Tally() = default;
-  Tally(float /*constant*/) {}  // NOLINT(google-explicit-constructor): math mixes floats in freely.
+  // NOLINTNEXTLINE(google-explicit-constructor): math mixes floats in freely.
+  Tally(float constant) : origin_(std::bit_cast<uint32_t>(constant)) {}
 
-  friend Tally operator+(Tally, Tally) { return count(counts.arithmetic); }
-  friend Tally operator-(Tally, Tally) { return count(counts.arithmetic); }
-  friend Tally operator*(Tally, Tally) { return count(counts.arithmetic); }
-  friend Tally fma(Tally, Tally, Tally) { return count(counts.arithmetic); }
+  static Tally sample(int input, int channel, int dx, int dy) {
+    Tally tally;
+    for (const int part : {input + 1, channel, dx, dy}) tally.mix_in(static_cast<uint64_t>(part));
+    return tally;
+  }
+
+  friend Tally operator+(Tally a, Tally b) { return count(&Operations::arithmetic, '+', a, b); }
+  friend Tally operator-(Tally a, Tally b) { return count(&Operations::arithmetic, '-', a, b); }
+  friend Tally operator*(Tally a, Tally b) { return count(&Operations::arithmetic, '*', a, b); }
+  friend Tally fma(Tally a, Tally b, Tally c) { return count(&Operations::arithmetic, 'f', a, b, c); }
   friend Tally abs(Tally v) { return v; }  // The GPU folds it into the next instruction.
 
-  friend Tally operator<(Tally, Tally) { return count(counts.comparisons); }
-  friend Tally operator<=(Tally, Tally) { return count(counts.comparisons); }
-  friend Tally operator>(Tally, Tally) { return count(counts.comparisons); }
-  friend Tally operator>=(Tally, Tally) { return count(counts.comparisons); }
-  friend Tally min(Tally, Tally) { return count(counts.comparisons); }
-  friend Tally max(Tally, Tally) { return count(counts.comparisons); }
-  friend Tally select(Tally, Tally, Tally) { return count(counts.comparisons); }
-  friend bool any(Tally) {
-    counts.loops = true;
-    return undecided-- > 0;
+  friend Tally operator<(Tally a, Tally b) { return count(&Operations::comparisons, '<', a, b); }
+  friend Tally operator<=(Tally a, Tally b) { return count(&Operations::comparisons, '=', a, b); }
+  friend Tally operator>(Tally a, Tally b) { return b < a; }
+  friend Tally operator>=(Tally a, Tally b) { return b <= a; }
+  friend Tally min(Tally a, Tally b) { return count(&Operations::comparisons, 'm', a, b); }
+  friend Tally max(Tally a, Tally b) { return count(&Operations::comparisons, 'M', a, b); }
+  friend Tally select(Tally mask, Tally a, Tally b) {
+    return count(&Operations::comparisons, '?', mask, a, b);
+  }
+  friend bool any(Tally /*mask*/) {
+    ledger->counts.loops = true;
+    return ledger->undecided-- > 0;
   }
 
-  friend Tally sqrt(Tally) { return count(counts.special); }
-  friend Tally exp2(Tally) { return count(counts.special); }
-  friend Tally log2(Tally) { return count(counts.special); }
-  friend Tally reciprocal(Tally) { return count(counts.special); }
+  friend Tally sqrt(Tally v) { return count(&Operations::special, 's', v); }
+  friend Tally exp2(Tally v) { return count(&Operations::special, 'e', v); }
+  friend Tally log2(Tally v) { return count(&Operations::special, 'l', v); }
+  friend Tally reciprocal(Tally v) { return count(&Operations::special, 'r', v); }
 
  private:
-  static Tally count(int& counter) {
-    ++counter;
-    return {};
+  void mix_in(uint64_t part) { origin_ = std::rotl((origin_ ^ part) * 0x9e3779b97f4a7c15, 29); }
+
+  static Tally count(int Operations::* counter, char operation, Tally a, Tally b = 0.0F, Tally c = 0.0F) {
+    Tally result;
+    for (const uint64_t part : {static_cast<uint64_t>(operation), a.origin_, b.origin_, c.origin_})
+      result.mix_in(part);
+    if (!ledger->spot_repeats || ledger->made.insert(result.origin_).second) ++(ledger->counts.*counter);
+    return result;
   }
-  static inline thread_local int undecided = 0;
+
+  uint64_t origin_ = 0;
 };
 
 }  // namespace fuselab

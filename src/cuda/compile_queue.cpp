@@ -17,7 +17,8 @@ const Binary& Compilation::binary(const std::stop_token& stop) const {
   return result_.get();
 }
 
-CompileQueue::CompileQueue(int architecture) : architecture_(architecture), toolchain_(toolchain_hash(architecture)) {}
+CompileQueue::CompileQueue(int architecture)
+    : architecture_(architecture), toolchain_(toolchain_hash(architecture)) {}
 
 CompileQueue::~CompileQueue() {
   for (std::jthread& thread : threads_) thread.request_stop();
@@ -81,7 +82,8 @@ void CompileQueue::work(const std::stop_token& stop) {
     std::promise<Binary> promise = std::move(compilation->promise_);
     const std::weak_ptr<Compilation> owners = std::exchange(compilation, nullptr);
     try {
-      const Binary binary = compile_kernel(source, architecture_, [&] { return stop.stop_requested() || owners.expired(); });
+      const Binary binary =
+          compile_kernel(source, architecture_, [&] { return stop.stop_requested() || owners.expired(); });
       ++compiles_;
       promise.set_value(binary);
       store_cached_kernel(key, binary);

@@ -6,6 +6,7 @@
 #include "compiler/generic_plan.hpp"
 #include "core/error.hpp"
 #include "cuda/execution.hpp"
+#include "cuda/gpu_differ.hpp"
 #include "cuda/programs.hpp"
 #include "cuda/requirements.hpp"
 #include "cuda/stopwatch.hpp"
@@ -24,7 +25,9 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::string name() const override { return "cuda"; }
   [[nodiscard]] std::string device() const override { return gpu_profile().name; }
-  [[nodiscard]] Counters counters() const override { return {programs_.compiles(), gpu_.launches, gpu_.downloads}; }
+  [[nodiscard]] Counters counters() const override {
+    return {programs_.compiles(), gpu_.launches, gpu_.downloads};
+  }
 
   bool prepare(const Job& job, Mode mode) override { return programs_.if_compiled(job, mode) != nullptr; }
 
@@ -37,7 +40,8 @@ class CudaBackend final : public Backend {
     RunResult result{std::vector<Image>(pipeline.outputs.size()), execution.run(stop)};
     for (StageId id = 0; id < pipeline.size(); ++id) {
       if (pipeline[id].kind != StageKind::store) continue;
-      result.outputs[pipeline[id].image] = gpu_.download(execution.result(id), buffer_layout(pipeline, id), image_of(pipeline, id));
+      result.outputs[pipeline[id].image] =
+          gpu_.download(execution.result(id), buffer_layout(pipeline, id), image_of(pipeline, id));
     }
     return result;
   }
@@ -55,34 +59,19 @@ class CudaBackend final : public Backend {
       return draw_with(*program, *job.pipeline, job.inputs, mode, canvas, dragged, stop);
     }
     const Pipeline unpacked = with_unpacked_inputs(*job.pipeline);
-    return draw_with(programs_.generic(unpacked, CompileQueue::Turn::next), unpacked, job.inputs, mode, canvas, dragged, stop);
+    return draw_with(programs_.generic(unpacked, CompileQueue::Turn::next), unpacked, job.inputs, mode,
+                     canvas, dragged, stop);
   }
 
   Difference compare_modes(const Job& job, std::stop_token stop) override {
     gpu_.tidy();
-    if (!difference_kernel_) {
-      difference_kernel_ = programs_.queue().request(std::string(kernel_source("lib/gpu/difference.cu")), CompileQueue::Turn::next);
-    }
+    if (!differ_) differ_.emplace(programs_.queue());
     prepare(job, Mode::staged);
     const DeviceBuffer fused = floats_of(job, Mode::fused, stop);
     const DeviceBuffer staged = floats_of(job, Mode::staged, stop);
-
-    kernels::DifferenceTotals totals{};
-    const DeviceBuffer totals_buffer = gpu_.allocate(sizeof totals);
-    const ImageInfo& image = job.pipeline->outputs.front().info;
-    const BufferLayout layout = buffer_layout(*job.pipeline, job.pipeline->size() - 1);
-    kernels::DifferenceArguments arguments{layout.at(address_of(fused)),
-                                           layout.at(address_of(staged)),
-                                           static_cast<kernels::DifferenceTotals*>(address_of(totals_buffer)),
-                                           {image.size.width, image.size.height},
-                                           image.samples()};
-    constexpr int threads = 256;
-    constexpr int rows_at_once = 128;
-    CUDA_CALL(cuMemsetD8Async, totals_buffer->get(), 0, sizeof totals, gpu_.stream());
-    gpu_.launch(gpu_.function(difference_kernel_, 0, stop), {divide_up(image.size.width, threads), rows_at_once}, threads, 0, &arguments);
-    CUDA_CALL(cuMemcpyDtoHAsync, &totals, totals_buffer->get(), sizeof totals, gpu_.stream());
-    gpu_.wait();
-    return {static_cast<int64_t>(totals.differing_pixels), totals.largest};
+    const StageId store = job.pipeline->size() - 1;
+    return differ_->compare(gpu_, fused, staged, buffer_layout(*job.pipeline, store),
+                            image_of(*job.pipeline, store), stop);
   }
 
   RunReport measure(const Job& job, Mode mode, Effort effort, std::stop_token stop) override {
@@ -103,7 +92,8 @@ class CudaBackend final : public Backend {
 
  private:
   // None while it is compiling.
-  std::shared_ptr<Program> program_to_draw(const Job& job, Mode mode, const std::optional<std::string>& dragged) {
+  std::shared_ptr<Program> program_to_draw(const Job& job, Mode mode,
+                                           const std::optional<std::string>& dragged) {
     const double whole_us = programs_.planned(job, mode)->predicted_us();
     std::shared_ptr<Program> split;
     if (dragged && mode == Mode::fused && whole_us > worthwhile_saving_us) {
@@ -112,18 +102,22 @@ class CudaBackend final : public Backend {
       for (const Kernel& kernel : programs_.planned(job, mode, changing)->plan) {
         if (changing[kernel.group.stages.front()]) changing_us += kernel.schedule.us;
       }
-      if (changing_us > 0 && whole_us - changing_us > worthwhile_saving_us) split = programs_.if_compiled(job, mode, changing);
+      if (changing_us > 0 && whole_us - changing_us > worthwhile_saving_us)
+        split = programs_.if_compiled(job, mode, changing);
     }
     return split ? split : programs_.if_compiled(job, mode);
   }
 
-  RunReport draw_with(const Program& program, const Pipeline& pipeline, const std::vector<SharedImage>& inputs, Mode mode,
-                      Canvas canvas, const std::optional<std::string>& dragged, const std::stop_token& stop) {
-    const OffscreenSurface* offscreen = canvas.surface != 0 ? nullptr : &gpu_.offscreen_surface(pipeline.outputs.front().info.size);
+  RunReport draw_with(const Program& program, const Pipeline& pipeline,
+                      const std::vector<SharedImage>& inputs, Mode mode, Canvas canvas,
+                      const std::optional<std::string>& dragged, const std::stop_token& stop) {
+    const OffscreenSurface* offscreen =
+        canvas.surface != 0 ? nullptr : &gpu_.offscreen_surface(pipeline.outputs.front().info.size);
     KeptResults& kept = kept_.at(static_cast<size_t>(mode));
-    const ExecutionOptions options{.surface = offscreen != nullptr ? offscreen->surface.get() : canvas.surface,
-                                   .changing = dragged ? affected_by(pipeline, *dragged) : std::vector<bool>{},
-                                   .reusable = &kept};
+    const ExecutionOptions options{
+        .surface = offscreen != nullptr ? offscreen->surface.get() : canvas.surface,
+        .changing = dragged ? affected_by(pipeline, *dragged) : std::vector<bool>{},
+        .reusable = &kept};
     Execution execution(gpu_, pipeline, inputs, program, options, stop);
     RunReport report = execution.run(stop);
     kept = execution.kept();
@@ -155,7 +149,7 @@ class CudaBackend final : public Backend {
 
   Gpu gpu_;
   Programs programs_;
-  std::shared_ptr<Compilation> difference_kernel_;
+  std::optional<GpuDiffer> differ_;
   std::vector<std::pair<Layout, Depth>> generic_formats_;
   uint64_t drawn_shape_ = 0;
   std::array<KeptResults, 2> kept_;  // By mode.

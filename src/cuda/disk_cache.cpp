@@ -47,7 +47,8 @@ void store_cached_kernel(uint64_t key, const Binary& binary) {
   std::error_code ignored;
   fs::create_directories(kernel_cache_folder(), ignored);
   try {
-    write_file(path_of(key), std::string(reinterpret_cast<const char*>(&header), sizeof header) + binary.image);
+    write_file(path_of(key),
+               std::string(reinterpret_cast<const char*>(&header), sizeof header) + binary.image);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is compiled again next time.
   }
 }
@@ -55,7 +56,8 @@ void store_cached_kernel(uint64_t key, const Binary& binary) {
 void trim_kernel_cache(uintmax_t bytes) {
   std::error_code error;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
-  for (fs::directory_iterator entry(kernel_cache_folder(), error); !error && entry != fs::end(entry); entry.increment(error)) {
+  for (fs::directory_iterator entry(kernel_cache_folder(), error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
     std::error_code vanished;
     files.emplace_back(entry->last_write_time(vanished), entry->path());
   }

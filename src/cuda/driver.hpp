@@ -6,7 +6,8 @@
 #include "compiler/device_profile.hpp"
 
 // cudaGL.h would bring in OpenGL's headers for two integer types.
-extern "C" CUresult cuGraphicsGLRegisterImage(CUgraphicsResource*, unsigned image, unsigned target, unsigned flags);
+extern "C" CUresult cuGraphicsGLRegisterImage(CUgraphicsResource*, unsigned image, unsigned target,
+                                              unsigned flags);
 
 // clang-format off
 #define FOR_EACH_DRIVER_FUNCTION(X) \
@@ -40,7 +41,8 @@ const Driver& driver();
 
 void check_cuda(CUresult result, const char* function);
 
-// Makes the GPU's context current on this thread. The first call, which creates it, takes a few tenths of a second.
+// Makes the GPU's context current on this thread. The first call, which creates it, takes a few tenths of a
+// second.
 void use_gpu();
 
 const DeviceProfile& gpu_profile();

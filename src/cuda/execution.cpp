@@ -14,8 +14,8 @@ constexpr int most_block_rows = 65535;
 
 }  // namespace
 
-Execution::Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<SharedImage>& inputs, const Program& program,
-                     const ExecutionOptions& options, const std::stop_token& stop)
+Execution::Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<SharedImage>& inputs,
+                     const Program& program, const ExecutionOptions& options, const std::stop_token& stop)
     : gpu_(gpu),
       pipeline_(pipeline),
       plan_(program.plan),
@@ -30,7 +30,8 @@ Execution::Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<Share
       const BufferLayout layout = buffer_layout(pipeline, id);
       const DeviceBuffer uploaded = gpu.input(inputs.at(pipeline[id].image), layout);
       image = options.private_inputs ? gpu.allocate(layout.bytes) : uploaded;
-      if (image != uploaded) CUDA_CALL(cuMemcpyDtoDAsync, image->get(), uploaded->get(), layout.bytes, gpu.stream());
+      if (image != uploaded)
+        CUDA_CALL(cuMemcpyDtoDAsync, image->get(), uploaded->get(), layout.bytes, gpu.stream());
     }
     buffers_[id] = image;
   }
@@ -48,10 +49,13 @@ Execution::Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<Share
 std::vector<bool> Execution::choose_kernels(const ExecutionOptions& options) {
   std::vector<bool> runs(plan_.size());
   std::vector<bool> missing(pipeline_.size());
-  const auto is_changing = [&](StageId id) -> bool { return !options.changing.empty() && options.changing[id]; };
+  const auto is_changing = [&](StageId id) -> bool {
+    return !options.changing.empty() && options.changing[id];
+  };
   for (size_t k = plan_.size(); k-- > 0;) {
     const Group& group = plan_[k].group;
-    runs[k] = std::ranges::any_of(group.writes, [&](StageId id) { return missing[id] || pipeline_[id].kind == StageKind::store; });
+    runs[k] = std::ranges::any_of(
+        group.writes, [&](StageId id) { return missing[id] || pipeline_[id].kind == StageKind::store; });
     if (!runs[k]) continue;
     for (const StageId id : group.reads) {
       if (pipeline_[id].kind == StageKind::load) continue;
@@ -84,16 +88,19 @@ void Execution::assign_buffers(const std::vector<bool>& runs, const ExecutionOpt
       if (kept_.contains(pipeline_[id].content)) kept_[pipeline_[id].content] = buffers_[id];
     }
     for (const StageId id : plan_[k].group.reads) {
-      if (last_reader[id] != k || pipeline_[id].kind == StageKind::load || kept_.contains(pipeline_[id].content)) continue;
+      if (last_reader[id] != k || pipeline_[id].kind == StageKind::load ||
+          kept_.contains(pipeline_[id].content))
+        continue;
       spare.emplace(buffer_layout(pipeline_, id).bytes, buffers_[id]);
     }
   }
 }
 
 std::vector<Execution::Band> Execution::make_bands(const Kernel& kernel, uint64_t surface) {
-  const Bindings bindings{[&](StageId id) { return address_of(buffers_[id]); },
-                          [&](const ResampleTable& table) { return address_of(tables_.emplace_back(gpu_.table(table))); },
-                          surface};
+  const Bindings bindings{
+      [&](StageId id) { return address_of(buffers_[id]); },
+      [&](const ResampleTable& table) { return address_of(tables_.emplace_back(gpu_.table(table))); },
+      surface};
   const Size size = pipeline_[kernel.group.writes.front()].size;
   const Size block = kernel.schedule.block;
   const int block_rows = divide_up(size.height, block.height);

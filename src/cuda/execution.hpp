@@ -25,8 +25,8 @@ struct ExecutionOptions {
 class Execution {
  public:
   // Waits for the program's compiles. The pipeline and the program must outlive it.
-  Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<SharedImage>& inputs, const Program& program,
-            const ExecutionOptions& options, const std::stop_token& stop);
+  Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<SharedImage>& inputs,
+            const Program& program, const ExecutionOptions& options, const std::stop_token& stop);
 
   // Queues one kernel, or all. Only slow programs wait for the GPU meanwhile, to see whether to stop.
   void launch(size_t kernel, const std::stop_token& stop);

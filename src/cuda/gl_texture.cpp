@@ -21,7 +21,8 @@ GlTexture::GlTexture(unsigned name) : handles_(std::make_unique<Handles>()) {
 }
 
 GlTexture::~GlTexture() {
-  if (handles_->mapped) driver().cuGraphicsUnmapResources(1, handles_->resource.out(), handles_->stream.get());
+  if (handles_->mapped)
+    driver().cuGraphicsUnmapResources(1, handles_->resource.out(), handles_->stream.get());
 }
 
 uint64_t GlTexture::map() {

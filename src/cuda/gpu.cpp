@@ -39,9 +39,12 @@ DeviceBuffer Gpu::allocate(int64_t bytes) {
 }
 
 void Gpu::release_unused_since(int64_t job) {
-  std::erase_if(inputs_, [&](const Uploaded& input) { return input.image.expired() || input.copy.last_job < job; });
+  std::erase_if(inputs_,
+                [&](const Uploaded& input) { return input.image.expired() || input.copy.last_job < job; });
   std::erase_if(tables_, [&](const auto& entry) { return entry.second.last_job < job; });
-  std::erase_if(pool_, [&](const auto& entry) { return entry.second.buffer.use_count() == 1 && entry.second.last_job < job; });
+  std::erase_if(pool_, [&](const auto& entry) {
+    return entry.second.buffer.use_count() == 1 && entry.second.last_job < job;
+  });
 }
 
 void Gpu::tidy() {
@@ -122,20 +125,22 @@ const OffscreenSurface& Gpu::offscreen_surface(Size size) {
   return offscreen_;
 }
 
-CUfunction Gpu::function(const std::shared_ptr<Compilation>& compilation, int shared_bytes, const std::stop_token& stop) {
+CUfunction Gpu::function(const std::shared_ptr<Compilation>& compilation, int shared_bytes,
+                         const std::stop_token& stop) {
   const auto known = modules_.find(compilation.get());
   if (known != modules_.end() && !known->second.compilation.expired()) return known->second.function;
 
   Loaded loaded{compilation, {}};
   CUDA_CALL(cuModuleLoadData, loaded.module.out(), compilation->binary(stop).image.data());
   CUDA_CALL(cuModuleGetFunction, &loaded.function, loaded.module.get(), kernel_name);
-  CUDA_CALL(cuFuncSetAttribute, loaded.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
+  CUDA_CALL(cuFuncSetAttribute, loaded.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            shared_bytes);
   return (modules_[compilation.get()] = std::move(loaded)).function;
 }
 
 void Gpu::launch(CUfunction function, Size blocks, int threads, int shared_bytes, void* arguments) {
-  CUDA_CALL(cuLaunchKernel, function, blocks.width, blocks.height, 1, threads, 1, 1, shared_bytes, stream(), &arguments,
-            nullptr);
+  CUDA_CALL(cuLaunchKernel, function, blocks.width, blocks.height, 1, threads, 1, 1, shared_bytes, stream(),
+            &arguments, nullptr);
   ++launches;
 }
 

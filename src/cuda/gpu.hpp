@@ -46,7 +46,8 @@ class Gpu {
   const OffscreenSurface& offscreen_surface(Size size);
 
   // Waits for the compile, and loads the result at first use.
-  CUfunction function(const std::shared_ptr<Compilation>& compilation, int shared_bytes, const std::stop_token& stop);
+  CUfunction function(const std::shared_ptr<Compilation>& compilation, int shared_bytes,
+                      const std::stop_token& stop);
   void launch(CUfunction function, Size blocks, int threads, int shared_bytes, void* arguments);
 
   // Events are numbered, and made as needed.

@@ -38,13 +38,17 @@ struct Nvrtc {
 
 Nvrtc load_nvrtc() {
   const std::string packaged = (program_folder() / "../lib/").string();
-  const SharedLibrary library{packaged + "libnvrtc.so.13", packaged + "libnvrtc.so.12",
-                              FUSELAB_TOOLKIT_LIBRARIES "/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
+  const SharedLibrary library{packaged + "libnvrtc.so.13",
+                              packaged + "libnvrtc.so.12",
+                              FUSELAB_TOOLKIT_LIBRARIES "/libnvrtc.so",
+                              "libnvrtc.so.13",
+                              "libnvrtc.so.12",
                               "/usr/local/cuda/lib64/libnvrtc.so"};
   Nvrtc api;
 #define FIND(function) &&library.find(#function, api.function)
   if (!(library.is_open() FOR_EACH_NVRTC_FUNCTION(FIND))) {
-    throw Error("NVRTC, which compiles the kernels, was not found (libnvrtc.so.13 or 12); install the CUDA Toolkit");
+    throw Error(
+        "NVRTC, which compiles the kernels, was not found (libnvrtc.so.13 or 12); install the CUDA Toolkit");
   }
 #undef FIND
   library.find("nvrtcSetFlowCallback", api.set_flow_callback);
@@ -71,8 +75,9 @@ std::vector<std::string> options_for(int architecture) {
   check_architecture(architecture);
   const int known = *std::prev(std::ranges::upper_bound(nvrtc().architectures, architecture));
   // With no contraction, a multiply and an add round alike in one kernel and in two.
-  std::vector<std::string> options{"-std=c++20", "-default-device", "--fmad=false", "--ptxas-options=-v",
-                                   (makes_cubin(architecture) ? "-arch=sm_" : "-arch=compute_") + std::to_string(known)};
+  std::vector<std::string> options{
+      "-std=c++20", "-default-device", "--fmad=false", "--ptxas-options=-v",
+      (makes_cubin(architecture) ? "-arch=sm_" : "-arch=compute_") + std::to_string(known)};
   // Its own cache would start the driver, and would hide the report of registers.
   if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
   return options;
@@ -104,9 +109,13 @@ void check_architecture(int architecture) {
   constexpr int oldest_with_grid_constant = 70;
   const int oldest = std::max(oldest_with_grid_constant, nvrtc().architectures.front());
   if (architecture >= oldest) return;
-  const auto dotted = [](int number) { return std::to_string(number / 10) + "." + std::to_string(number % 10); };
-  throw Error("this card's compute capability is " + dotted(architecture) + ", and " + dotted(oldest) + " is needed; " +
-              (architecture >= oldest_with_grid_constant ? "install CUDA Toolkit 12" : "use the CPU back end"));
+  const auto dotted = [](int number) {
+    return std::to_string(number / 10) + "." + std::to_string(number % 10);
+  };
+  throw Error(
+      "this card's compute capability is " + dotted(architecture) + ", and " + dotted(oldest) +
+      " is needed; " +
+      (architecture >= oldest_with_grid_constant ? "install CUDA Toolkit 12" : "use the CPU back end"));
 }
 
 uint64_t toolchain_hash(int architecture) {
@@ -128,13 +137,16 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
   nvrtcProgram program = nullptr;
   api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(header_texts.size()),
                          header_texts.data(), header_paths.data());
-  const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program, api.nvrtcDestroyProgram);
+  const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program,
+                                                                               api.nvrtcDestroyProgram);
 
   // Once the callback has said stop, NVRTC wants it to keep saying so.
   bool stopped = false;
   std::function<bool()> should_stop = [&] { return stopped = stopped || is_unwanted(); };
   if (is_unwanted && api.set_flow_callback != nullptr) {
-    const auto ask = [](void* question, void*) { return (*static_cast<std::function<bool()>*>(question))() ? 1 : 0; };
+    const auto ask = [](void* question, void*) {
+      return (*static_cast<std::function<bool()>*>(question))() ? 1 : 0;
+    };
     api.set_flow_callback(program, ask, &should_stop);
   }
 
@@ -142,12 +154,14 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
   std::vector<const char*> option_texts;
   option_texts.reserve(options.size());
   for (const std::string& option : options) option_texts.push_back(option.c_str());
-  const nvrtcResult result = api.nvrtcCompileProgram(program, static_cast<int>(options.size()), option_texts.data());
+  const nvrtcResult result =
+      api.nvrtcCompileProgram(program, static_cast<int>(options.size()), option_texts.data());
   if (stopped) throw Cancelled();
 
   const std::string log = fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
   if (result != NVRTC_SUCCESS) {
-    throw Error(std::string("a kernel did not compile (") + api.nvrtcGetErrorString(result) + "):\n" + log.c_str());
+    throw Error(std::string("a kernel did not compile (") + api.nvrtcGetErrorString(result) + "):\n" +
+                log.c_str());
   }
   return {makes_cubin(architecture) ? fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)
                                     : fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX),

@@ -24,7 +24,8 @@ void check_architecture(int architecture);
 uint64_t toolchain_hash(int architecture);
 
 // Throws Cancelled if `is_unwanted` says so meanwhile; NVRTC asks from version 12.8 on.
-Binary compile_kernel(const std::string& source, int architecture, const std::function<bool()>& is_unwanted = {});
+Binary compile_kernel(const std::string& source, int architecture,
+                      const std::function<bool()>& is_unwanted = {});
 
 // A file of kernels/, which is built into the program.
 std::string_view kernel_source(std::string_view path);

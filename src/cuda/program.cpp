@@ -14,7 +14,9 @@ void Program::compile(const Pipeline& pipeline, CompileQueue& queue, CompileQueu
   }
 }
 
-bool Program::is_compiled() const { return !binaries.empty() && std::ranges::all_of(binaries, &Compilation::is_done); }
+bool Program::is_compiled() const {
+  return !binaries.empty() && std::ranges::all_of(binaries, &Compilation::is_done);
+}
 
 void Program::wait(const std::stop_token& stop) const {
   for (const auto& binary : binaries) static_cast<void>(binary->binary(stop));

@@ -14,7 +14,8 @@ struct Program {
   std::vector<std::shared_ptr<Compilation>> binaries;  // One for each kernel, once compile() is called.
 
   // Starts the compiles, or moves them up the queue.
-  void compile(const Pipeline& pipeline, CompileQueue& queue, CompileQueue::Turn turn = CompileQueue::Turn::next);
+  void compile(const Pipeline& pipeline, CompileQueue& queue,
+               CompileQueue::Turn turn = CompileQueue::Turn::next);
   [[nodiscard]] bool is_compiled() const;
   void wait(const std::stop_token& stop) const;
 

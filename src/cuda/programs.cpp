@@ -19,14 +19,17 @@ std::filesystem::path log_path(const DeviceProfile& device) {
 
 }  // namespace
 
-Programs::Programs(const DeviceProfile& device) : device_(device), queue_(device.architecture), log_(log_path(device)) {}
+Programs::Programs(const DeviceProfile& device)
+    : device_(device), queue_(device.architecture), log_(log_path(device)) {}
 
 std::shared_ptr<Program> Programs::planned(const Job& job, Mode mode, const std::vector<bool>& changing) {
   const Pipeline& pipeline = *job.pipeline;
-  const uint64_t key = hash_of(plan_key(pipeline, mode), job.variation, std::hash<std::vector<bool>>()(changing));
+  const uint64_t key =
+      hash_of(plan_key(pipeline, mode), job.variation, std::hash<std::vector<bool>>()(changing));
   if (!entries_.contains(key)) {
     if (entries_.size() >= most_programs) {
-      entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
+      entries_.erase(
+          std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
     }
     const GroupingOptions grouping{mode, changing, log_.eagerness(plan_key(pipeline, mode)).value_or(1)};
     Plan plan = make_plan(pipeline, device_, {grouping, &log_.experience, job.variation});

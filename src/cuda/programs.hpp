@@ -48,6 +48,8 @@ class Programs {
   int64_t uses_ = 0;
 };
 
-inline uint64_t plan_key(const Pipeline& pipeline, Mode mode) { return pipeline.shape + static_cast<uint64_t>(mode); }
+inline uint64_t plan_key(const Pipeline& pipeline, Mode mode) {
+  return pipeline.shape + static_cast<uint64_t>(mode);
+}
 
 }  // namespace fuselab

@@ -13,9 +13,13 @@
 namespace fuselab {
 namespace {
 
-std::string version_text(int version) { return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10); }
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
 
-std::string count(int64_t amount, int shift, const char* unit) { return std::to_string(amount >> shift) + " " + unit; }
+std::string count(int64_t amount, int shift, const char* unit) {
+  return std::to_string(amount >> shift) + " " + unit;
+}
 
 Finding examine(const char* subject, auto describe) {
   try {
@@ -30,7 +34,8 @@ Finding examine(const char* subject, auto describe) {
 
 std::string describe_gpu() {
   const DeviceProfile& gpu = gpu_profile();
-  return gpu.name + ", compute capability " + version_text(gpu.architecture / 10 * 1000 + gpu.architecture % 10 * 10) + ", " +
+  return gpu.name + ", compute capability " +
+         version_text(gpu.architecture / 10 * 1000 + gpu.architecture % 10 * 10) + ", " +
          std::to_string(gpu.multiprocessors) + " multiprocessors";
 }
 
@@ -40,9 +45,10 @@ std::string describe_memory() {
   size_t total = 0;
   CUDA_CALL(cuMemGetInfo, &free, &total);
   const DeviceProfile& gpu = gpu_profile();
-  return count(static_cast<int64_t>(total), 20, "MiB (") + count(static_cast<int64_t>(free), 20, "free) at ") +
-         std::to_string(std::lround(gpu.memory_gb_per_s)) + " GB/s, " + count(gpu.l2_bytes, 20, "MiB of L2, ") +
-         count(gpu.shared_bytes_per_block, 10, "KiB shared a block");
+  return count(static_cast<int64_t>(total), 20, "MiB (") +
+         count(static_cast<int64_t>(free), 20, "free) at ") +
+         std::to_string(std::lround(gpu.memory_gb_per_s)) + " GB/s, " +
+         count(gpu.l2_bytes, 20, "MiB of L2, ") + count(gpu.shared_bytes_per_block, 10, "KiB shared a block");
 }
 
 std::string describe_cache() {
@@ -50,7 +56,8 @@ std::string describe_cache() {
   std::filesystem::create_directories(kernel_cache_folder(), ignored);
   std::string folder = kernel_cache_folder().string();
   if (access(folder.c_str(), W_OK) == 0) return folder;
-  throw Error(folder + " cannot be written, so every start compiles again; set XDG_CACHE_HOME to a folder that can");
+  throw Error(folder +
+              " cannot be written, so every start compiles again; set XDG_CACHE_HOME to a folder that can");
 }
 
 }  // namespace
@@ -61,11 +68,13 @@ void check_requirements() {
   // Within one major version, a driver runs the cubins of a newer NVRTC.
   if (driver_version / 1000 >= nvrtc_version() / 1000) return;
   throw Error("the NVIDIA driver supports CUDA " + version_text(driver_version) + ", and NVRTC is " +
-              version_text(nvrtc_version()) + "; install a newer driver, or CUDA Toolkit " + std::to_string(driver_version / 1000));
+              version_text(nvrtc_version()) + "; install a newer driver, or CUDA Toolkit " +
+              std::to_string(driver_version / 1000));
 }
 
 std::vector<Finding> examine_cuda() {
-  std::vector<Finding> findings{examine("NVIDIA driver", [] { return "supports CUDA " + version_text(driver().version); })};
+  std::vector<Finding> findings{
+      examine("NVIDIA driver", [] { return "supports CUDA " + version_text(driver().version); })};
   const bool has_driver = findings.front().remedy.empty();
   if (has_driver) {
     findings.push_back(examine("GPU", describe_gpu));

@@ -34,7 +34,8 @@ std::vector<double> kernel_times(Gpu& gpu, std::vector<Execution>& sets, size_t 
   std::vector<double> times;
   for (size_t k = 0; k < kernels; ++k) {
     std::vector<double> samples(runs);
-    for (int run = 0; run < runs; ++run) samples[run] = gpu.us_between(run * kernels + k, run * kernels + k + 1);
+    for (int run = 0; run < runs; ++run)
+      samples[run] = gpu.us_between(run * kernels + k, run * kernels + k + 1);
     times.push_back(median(samples));
   }
   return times;
@@ -54,16 +55,19 @@ double replay_time(Gpu& gpu, std::vector<Execution>& sets, int runs_a_replay, in
   }
   gpu.wait();
   std::vector<double> samples(replays);
-  for (int replay = 0; replay < replays; ++replay) samples[replay] = gpu.us_between(replay, replay + 1) / runs_a_replay;
+  for (int replay = 0; replay < replays; ++replay)
+    samples[replay] = gpu.us_between(replay, replay + 1) / runs_a_replay;
   return median(samples);
 }
 
 }  // namespace
 
-RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort effort, const std::stop_token& stop) {
+RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort effort,
+                       const std::stop_token& stop) {
   const Pipeline& pipeline = *job.pipeline;
   ExecutionOptions options;
-  if (pipeline.for_screen) options.surface = gpu.offscreen_surface(pipeline.outputs.front().info.size).surface.get();
+  if (pipeline.for_screen)
+    options.surface = gpu.offscreen_surface(pipeline.outputs.front().info.size).surface.get();
   std::vector<Execution> sets;
   sets.emplace_back(gpu, pipeline, job.inputs, program, options, stop);
   RunReport report = sets.front().run(stop);

@@ -21,7 +21,12 @@ struct Entrant {
 class Tuner {
  public:
   Tuner(Gpu& gpu, Programs& programs, const Job& job, Mode mode, std::stop_token stop)
-      : gpu_(gpu), programs_(programs), job_(job), pipeline_(*job.pipeline), mode_(mode), stop_(std::move(stop)) {}
+      : gpu_(gpu),
+        programs_(programs),
+        job_(job),
+        pipeline_(*job.pipeline),
+        mode_(mode),
+        stop_(std::move(stop)) {}
 
   void run() {
     std::vector<Entrant> entrants;
@@ -29,16 +34,20 @@ class Tuner {
     for (const double eagerness : {1.0, 1.3, 0.8, 0.0}) {
       const Plan plan = plan_for(eagerness);
       const auto same_cuts = [&](const Entrant& other) {
-        return std::ranges::equal(plan, other.heats.front().plan,
-                                  [](const Kernel& a, const Kernel& b) { return a.group.stages == b.group.stages; });
+        return std::ranges::equal(plan, other.heats.front().plan, [](const Kernel& a, const Kernel& b) {
+          return a.group.stages == b.group.stages;
+        });
       };
       // The model is not so far off that a plan it finds much slower could win.
-      const bool hopeless = !entrants.empty() && Program{plan, {}}.predicted_us() > 1.5 * entrants.front().heats.front().predicted_us();
-      if (!hopeless && std::ranges::none_of(entrants, same_cuts)) entrants.push_back({eagerness, make_heats(plan)});
+      const bool hopeless = !entrants.empty() && Program{plan, {}}.predicted_us() >
+                                                     1.5 * entrants.front().heats.front().predicted_us();
+      if (!hopeless && std::ranges::none_of(entrants, same_cuts))
+        entrants.push_back({eagerness, make_heats(plan)});
     }
 
     for (const Entrant& entrant : entrants) record_fastest_tilings(entrant.heats);
-    programs_.log().record_eagerness(plan_key(pipeline_, mode_), entrants.size() == 1 ? 1 : fastest_cuts(entrants));
+    programs_.log().record_eagerness(plan_key(pipeline_, mode_),
+                                     entrants.size() == 1 ? 1 : fastest_cuts(entrants));
   }
 
  private:
@@ -54,7 +63,8 @@ class Tuner {
     std::vector<Program> heats{{plan, {}}};
     for (size_t k = 0; k < plan.size(); ++k) {
       if (is_tuned(plan[k])) continue;
-      std::vector<Kernel> rivals = rival_kernels(pipeline_, plan[k].group, programs_.device(), rivals_a_kernel);
+      std::vector<Kernel> rivals =
+          rival_kernels(pipeline_, plan[k].group, programs_.device(), rivals_a_kernel);
       if (heats.size() < rivals.size()) heats.resize(rivals.size(), {plan, {}});
       for (size_t r = 0; r < rivals.size(); ++r) heats[r].plan[k] = std::move(rivals[r]);
     }
@@ -72,7 +82,8 @@ class Tuner {
     for (const Program& heat : heats) {
       const RunReport report = time_program(gpu_, job_, heat, Effort::benchmark, stop_);
       for (size_t k = 0; k < plan.size(); ++k) {
-        if (heat.binaries[k]->binary(stop_).local_bytes > 0 || report.kernels[k].us > clear_win * least_us[k]) continue;
+        if (heat.binaries[k]->binary(stop_).local_bytes > 0 || report.kernels[k].us > clear_win * least_us[k])
+          continue;
         least_us[k] = report.kernels[k].us;
         fastest[k] = &heat.plan[k].schedule.tiling;
       }

@@ -10,8 +10,9 @@ namespace {
 bool is_sound(const Tiling& tiling) {
   const auto within = [](int value, int least, int most) { return value >= least && value <= most; };
   return within(static_cast<int>(tiling.staging), 0, static_cast<int>(Staging::tiled)) &&
-         within(tiling.tile.width, 4, 4096) && tiling.tile.width % 4 == 0 && within(tiling.tile.height, 1, 4096) &&
-         within(tiling.threads, 32, 512) && within(tiling.register_budget, 1, 255);
+         within(tiling.tile.width, 4, 4096) && tiling.tile.width % 4 == 0 &&
+         within(tiling.tile.height, 1, 4096) && within(tiling.threads, 32, 512) &&
+         within(tiling.register_budget, 1, 255);
 }
 
 }  // namespace
@@ -39,8 +40,8 @@ std::optional<double> TuningLog::eagerness(uint64_t plan) const {
 void TuningLog::record_tiling(uint64_t group, const Tiling& tiling) {
   experience.fastest[group] = tiling;
   std::string line = "kernel " + std::to_string(group);
-  for (const int number : {static_cast<int>(tiling.staging), tiling.tile.width, tiling.tile.height, tiling.threads,
-                           tiling.register_budget}) {
+  for (const int number : {static_cast<int>(tiling.staging), tiling.tile.width, tiling.tile.height,
+                           tiling.threads, tiling.register_budget}) {
     line += " " + std::to_string(number);
   }
   append(line);

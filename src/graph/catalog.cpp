@@ -24,7 +24,8 @@ double widen(float value) {
   return wide;
 }
 
-ParamSpec number_param(const char* name, const char* help, ParamKind kind, double value, kernels::Range range) {
+ParamSpec number_param(const char* name, const char* help, ParamKind kind, double value,
+                       kernels::Range range) {
   return {name, help, kind, value, range.min, range.max, range.low, range.high, range.logarithmic, {}};
 }
 
@@ -42,7 +43,8 @@ ParamSpec choice_param(const char* name, const char* help, int value, kernels::C
 template <class Filter>
 FilterSpec describe() {
   constexpr kernels::Info info = Filter::info;
-  FilterSpec spec{info.name, name_of(info.category), info.help, info.inputs, {}, info.tolerance, info.outlier_share};
+  FilterSpec spec{info.name, name_of(info.category), info.help,         info.inputs,
+                  {},        info.tolerance,         info.outlier_share};
 
   const Filter defaults{};
   auto collect = [&]<class T>(T Filter::* member, const char* name, auto domain, const char* help) {

@@ -27,7 +27,9 @@ struct Case {
   ImageInfo input;
   Depth output = Depth::f32;
 
-  [[nodiscard]] Graph parsed() const { return graph.starts_with('{') ? parse_graph(graph) : parse_chain(graph); }
+  [[nodiscard]] Graph parsed() const {
+    return graph.starts_with('{') ? parse_graph(graph) : parse_chain(graph);
+  }
   [[nodiscard]] Job job() const {
     std::vector<SharedImage> images(parsed().ids_of(input_filter).size());
     for (unsigned i = 0; i < images.size(); ++i) images[i] = noise_image(input, i + 1);
@@ -52,7 +54,9 @@ inline std::vector<Case> emitter_cases() {
       {"radius_beyond_image", "box 5 border=mirror | gaussian 2 border=wrap", {{3, 2}, grey, f32}},
       {"one_pixel", "sobel border=mirror | resize 3 | box 1", {{1, 1}, grey, u8}},
       {"rolled_loops", "gaussian 7 border=mirror | bilateral radius=4 | median 2", {{50, 23}, grey, f32}},
-      {"stencils_around_resize", "sobel | resize 0.6 method=lanczos border=mirror | box 1", {{150, 90}, grey, u8}},
+      {"stencils_around_resize",
+       "sobel | resize 0.6 method=lanczos border=mirror | box 1",
+       {{150, 90}, grey, u8}},
       {"wide", "box 70 border=zero", {{170, 40}, grey, f32}},
       {"diamond", diamond, {{66, 37}, grey_alpha, u8}},
   };

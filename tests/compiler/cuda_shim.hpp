@@ -1,5 +1,5 @@
-// Just enough of CUDA for the host compiler to build a generated kernel. Each thread of a block is a fibre that
-// runs on alone until a barrier, so a missing barrier always shows, as a read of shared memory's poison.
+// Just enough of CUDA for the host compiler to build a generated kernel. Each thread of a block is a fibre
+// that runs on alone until a barrier, so a missing barrier always shows, as a read of shared memory's poison.
 #pragma once
 
 #include <ucontext.h>
@@ -88,7 +88,8 @@ inline void run_block(unsigned threads) {
   }
 }
 
-inline void launch(void (*entry)(const void*), const void* packed, uint2 blocks, unsigned threads, unsigned shared_bytes) {
+inline void launch(void (*entry)(const void*), const void* packed, uint2 blocks, unsigned threads,
+                   unsigned shared_bytes) {
   kernel = entry;
   arguments = packed;
   for (blockIdx.y = 0; blockIdx.y < blocks.y; ++blockIdx.y) {

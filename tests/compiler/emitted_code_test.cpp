@@ -38,10 +38,14 @@ TEST_P(EmittedCode, MatchesTheCpu) {
   expect_same_as_cpu(job, pipeline, eager_plan(pipeline, 1));
 }
 
-INSTANTIATE_TEST_SUITE_P(Cases, EmittedCode, ::testing::ValuesIn(emitter_cases()), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Cases, EmittedCode, ::testing::ValuesIn(emitter_cases()),
+                         ::testing::PrintToStringParamName());
 
 TEST_F(EmittedCode, StagedAndGenericKernelsMatchTheCpu) {
-  const Job job = Case{"", "gaussian 1 border=wrap | resize 1.3 | median border=mirror | gamma 2", {{21, 18}, Layout::grey_alpha}}.job();
+  const Job job = Case{"",
+                       "gaussian 1 border=wrap | resize 1.3 | median border=mirror | gamma 2",
+                       {{21, 18}, Layout::grey_alpha}}
+                      .job();
   expect_same_as_cpu(job, *job.pipeline, make_plan(*job.pipeline, h100_profile(), {{Mode::staged, {}}}));
   const Pipeline unpacked = with_unpacked_inputs(*job.pipeline);
   expect_same_as_cpu(job, unpacked, make_generic_plan(unpacked));
@@ -53,7 +57,8 @@ TEST_F(EmittedCode, RandomGraphsMatchTheCpu) {
   for (int seed = 1; seed <= (asked != nullptr ? std::stoi(asked) : 4); ++seed) {
     SCOPED_TRACE(seed);
     const Graph graph = random_graph(seed, 6);
-    const std::vector inputs(graph.ids_of(input_filter).size(), noise_image({{37 + seed % 9, 29}, layouts[seed % 3]}));
+    const std::vector inputs(graph.ids_of(input_filter).size(),
+                             noise_image({{37 + seed % 9, 29}, layouts[seed % 3]}));
     const Job job = make_job(graph, inputs);
     expect_same_as_cpu(job, *job.pipeline, eager_plan(*job.pipeline, seed));
   }
@@ -61,7 +66,9 @@ TEST_F(EmittedCode, RandomGraphsMatchTheCpu) {
 
 TEST_F(EmittedCode, DrawsTheSamePixelsAsTheCpu) {
   const SharedImage input = noise_image({{39, 21}, Layout::grey_alpha});
-  const Job job{std::make_shared<const Pipeline>(lower_for_screen(parse_chain("sobel | gamma 0.5"), {&input->info(), 1}, "output")), {input}};
+  const Job job{std::make_shared<const Pipeline>(
+                    lower_for_screen(parse_chain("sobel | gamma 0.5"), {&input->info(), 1}, "output")),
+                {input}};
   Image expected({input->size(), Layout::rgba});
   widest_backend().draw(job, Mode::fused, {.pixels = expected.row<uint8_t>(0)}, {}, {});
 
@@ -74,7 +81,9 @@ TEST_F(EmittedCode, TheShimNoticesAMissingBarrier) {
   const Job job = Case{"", "sobel | sobel", {{200, 100}, Layout::grey}}.job();
   const Plan plan = eager_plan(*job.pipeline, 0);
   const auto drop_barrier = [](std::string& source) { source.insert(source.rfind("__syncthreads"), "// "); };
-  EXPECT_FALSE(difference(run_on_host({*job.pipeline, plan, job.inputs, false, drop_barrier})[0], first_output(job)).identical());
+  EXPECT_FALSE(
+      difference(run_on_host({*job.pipeline, plan, job.inputs, false, drop_barrier})[0], first_output(job))
+          .identical());
 }
 
 }  // namespace

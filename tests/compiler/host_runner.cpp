@@ -15,7 +15,8 @@
 namespace fuselab::testing {
 namespace {
 
-using Launch = void(const void* arguments, size_t bytes, unsigned columns, unsigned rows, unsigned threads, unsigned shared_bytes);
+using Launch = void(const void* arguments, size_t bytes, unsigned columns, unsigned rows, unsigned threads,
+                    unsigned shared_bytes);
 using Library = std::unique_ptr<void, int (*)(void*)>;
 
 // All kernels go in one file, each in a namespace of its own, so that the headers are parsed once.
@@ -27,7 +28,9 @@ std::string join_sources(const std::map<std::string, int>& sources) {
     const size_t body = source.find("using namespace");
     includes += source.substr(0, body);
     bodies += "#define filter_kernel kernel" + n + "\nnamespace k" + n + " {\n" + source.substr(body);
-    bodies += "extern \"C\" void launch" + n + R"((const void* packed, size_t bytes, unsigned columns, unsigned rows, unsigned threads, unsigned shared_bytes) {
+    bodies +=
+        "extern \"C\" void launch" + n +
+        R"((const void* packed, size_t bytes, unsigned columns, unsigned rows, unsigned threads, unsigned shared_bytes) {
       if (bytes != sizeof(Arguments)) __builtin_trap();
       shim::launch([](const void* args) { filter_kernel(*static_cast<const Arguments*>(args)); }, packed, {columns, rows}, threads, shared_bytes);
     }}
@@ -38,10 +41,11 @@ std::string join_sources(const std::map<std::string, int>& sources) {
 }
 
 Library build(const std::string& source, const ScratchFolder& folder) {
-
   const std::string library = folder / "kernels.so";
-  const std::string command = "'" HOST_COMPILER "' -std=c++20 -Og -mfma -ffp-contract=off -fno-strict-aliasing -fno-gnu-unique "
-                              "-shared -fPIC -I'" SOURCE_FOLDER "/kernels' -I'" SOURCE_FOLDER "/tests/compiler' -o '" +
+  const std::string command = "'" HOST_COMPILER
+                              "' -std=c++20 -Og -mfma -ffp-contract=off -fno-strict-aliasing -fno-gnu-unique "
+                              "-shared -fPIC -I'" SOURCE_FOLDER "/kernels' -I'" SOURCE_FOLDER
+                              "/tests/compiler' -o '" +
                               library + "' '" + folder.with_file("kernels.cpp", source) + "'";
   if (std::system(command.c_str()) != 0) throw Error("the host compiler refused a kernel");  // NOLINT
   Library handle(dlopen(library.c_str(), RTLD_NOW), dlclose);
@@ -60,18 +64,23 @@ class Memory {
     if (is_new && run_.pipeline[id].kind == StageKind::load) {
       const Image& image = *run_.inputs[run_.pipeline[id].image];
       for (int y = 0; y < image.size().height; ++y) {
-        std::memcpy(&entry->second[int64_t{y} * layout.row_bytes], image.row<std::byte>(y), image.info().row_bytes());
+        std::memcpy(&entry->second[int64_t{y} * layout.row_bytes], image.row<std::byte>(y),
+                    image.info().row_bytes());
       }
     }
     return entry->second.data();
   }
 
-  const void* table(const ResampleTable& table) { return tables_.emplace_back(device_table_bytes(table)).data(); }
+  const void* table(const ResampleTable& table) {
+    return tables_.emplace_back(device_table_bytes(table)).data();
+  }
 
   Image result(StageId id) {
     Image image(image_of(run_.pipeline, id));
     for (int y = 0; y < image.size().height; ++y) {
-      std::memcpy(image.row<std::byte>(y), buffer(id) + int64_t{y} * buffer_layout(run_.pipeline, id).row_bytes, image.info().row_bytes());
+      std::memcpy(image.row<std::byte>(y),
+                  buffer(id) + int64_t{y} * buffer_layout(run_.pipeline, id).row_bytes,
+                  image.info().row_bytes());
     }
     return image;
   }
@@ -97,7 +106,8 @@ std::vector<Image> run_on_host(const HostRun& run) {
 
   std::vector<Image> outputs(run.pipeline.outputs.size());
   Memory memory(run);
-  Bindings bindings{[&](StageId id) { return memory.buffer(id); }, [&](const ResampleTable& table) { return memory.table(table); }};
+  Bindings bindings{[&](StageId id) { return memory.buffer(id); },
+                    [&](const ResampleTable& table) { return memory.table(table); }};
   std::array<uint64_t, 2> surface{};
   if (run.to_surface) {
     outputs[0] = Image({run.pipeline.outputs[0].info.size, Layout::rgba});
@@ -107,14 +117,15 @@ std::vector<Image> run_on_host(const HostRun& run) {
 
   for (size_t k = 0; k < run.plan.size(); ++k) {
     const Kernel& kernel = run.plan[k];
-    auto* launch = reinterpret_cast<Launch*>(dlsym(library.get(), ("launch" + std::to_string(source_of[k])).c_str()));
+    auto* launch =
+        reinterpret_cast<Launch*>(dlsym(library.get(), ("launch" + std::to_string(source_of[k])).c_str()));
     const Size size = run.pipeline[kernel.group.writes.front()].size;
     const Size block = kernel.schedule.block;
     // One row of blocks at a time, which exercises the launch's origin.
     for (int y = 0; y < size.height; y += block.height) {
       const std::vector<std::byte> arguments = pack_arguments(run.pipeline, kernel, bindings, {0, y});
-      launch(arguments.data(), arguments.size(), divide_up(size.width, block.width), 1, kernel.schedule.tiling.threads,
-             kernel.schedule.demand.shared_bytes);
+      launch(arguments.data(), arguments.size(), divide_up(size.width, block.width), 1,
+             kernel.schedule.tiling.threads, kernel.schedule.demand.shared_bytes);
     }
   }
   for (StageId id = 0; id < run.pipeline.size() && !run.to_surface; ++id) {

@@ -24,14 +24,15 @@ std::vector<Kernel> sample_tilings(const Pipeline& pipeline, const Group& group,
   const double hopeless_us = 1.6 * kernels.front().schedule.us;
   std::erase_if(kernels, [&](const Kernel& kernel) { return kernel.schedule.us > hopeless_us; });
   if (kernels.size() > count) {
-    std::shuffle(kernels.begin() + static_cast<int>(count / 3), kernels.end(), std::mt19937(static_cast<uint32_t>(count)));
+    std::shuffle(kernels.begin() + static_cast<int>(count / 3), kernels.end(),
+                 std::mt19937(static_cast<uint32_t>(count)));
     kernels.resize(count);
   }
   return kernels;
 }
 
-// Words and a colon may come before the chain: "1080p" in place of 4K, "staged" for that plan, and "whole" for
-// as few cuts as can be.
+// Words and a colon may come before the chain: "1080p" in place of 4K, "staged" for that plan, and "whole"
+// for as few cuts as can be.
 Subject make_subject(const std::string& text, size_t tilings, CompileQueue& queue) {
   const auto says = [&](const char* word) { return text.find(word) != std::string::npos; };
   const Graph graph = parse_chain(text.substr(text.find(':') + 1));
@@ -50,7 +51,8 @@ Subject make_subject(const std::string& text, size_t tilings, CompileQueue& queu
   }
   for (Program& heat : heats) heat.compile(pipeline, queue, CompileQueue::Turn::last);
   return {text,
-          {std::make_shared<const Pipeline>(std::move(pipeline)), {std::make_shared<const Image>(cli::make_bench_image(info, 0))}},
+          {std::make_shared<const Pipeline>(std::move(pipeline)),
+           {std::make_shared<const Image>(cli::make_bench_image(info, 0))}},
           std::move(heats)};
 }
 
@@ -58,15 +60,17 @@ void print_row(const Subject& subject, const Program& heat, size_t k, double us)
   const Schedule& schedule = heat.plan[k].schedule;
   const Demand& demand = schedule.demand;
   const Binary& binary = heat.binaries[k]->binary({});
-  std::cout << subject.chain << ',' << k << ',' << heat.plan.size() << ',' << schedule.block.width << 'x' << schedule.block.height;
+  std::cout << subject.chain << ',' << k << ',' << heat.plan.size() << ',' << schedule.block.width << 'x'
+            << schedule.block.height;
   for (const auto& [region, patch] : schedule.phases) {
     std::cout << ' ' << region.width() << 'x' << region.height() << '/' << patch.width << 'x' << patch.height;
   }
-  std::cout << ',' << us << ',' << schedule.us << ',' << binary.registers << ',' << binary.local_bytes << ',' << demand.registers
-            << ',' << demand.threads << ',' << demand.shared_bytes << ',' << demand.blocks << ',' << demand.bytes << ',' << demand.barriers;
+  std::cout << ',' << us << ',' << schedule.us << ',' << binary.registers << ',' << binary.local_bytes << ','
+            << demand.registers << ',' << demand.threads << ',' << demand.shared_bytes << ',' << demand.blocks
+            << ',' << demand.bytes << ',' << demand.barriers;
   for (const Work& work : {demand.warps, demand.path}) {
-    std::cout << ',' << work.instructions << ',' << work.half_rate << ',' << work.special << ',' << work.transactions << ','
-              << work.loaded << ',' << work.waits << ',' << work.code;
+    std::cout << ',' << work.instructions << ',' << work.half_rate << ',' << work.special << ','
+              << work.transactions << ',' << work.loaded << ',' << work.waits << ',' << work.code;
   }
   std::cout << '\n';
 }
@@ -77,8 +81,10 @@ void sweep(size_t tilings, std::span<char*> chains) {
   std::vector<Subject> subjects;
   for (const char* chain : chains) subjects.push_back(make_subject(chain, tilings, queue));
 
-  std::cout << "chain,kernel,kernels,layout,us,predicted_us,true_registers,local_bytes,registers,threads,shared_bytes,"
-               "blocks,bytes,barriers,instructions,half_rate,special,transactions,loaded,waits,code,path_instructions,"
+  std::cout << "chain,kernel,kernels,layout,us,predicted_us,true_registers,local_bytes,registers,threads,"
+               "shared_bytes,"
+               "blocks,bytes,barriers,instructions,half_rate,special,transactions,loaded,waits,code,path_"
+               "instructions,"
                "path_half_rate,path_special,path_transactions,path_loaded,path_waits,path_code\n";
   for (const Subject& subject : subjects) {
     for (const Program& heat : subject.heats) {

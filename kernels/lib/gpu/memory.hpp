@@ -13,8 +13,8 @@ template <class Sample, int Count>
 struct Samples {
   static constexpr int bytes = Count * sizeof(Sample);
   static constexpr float maximum = sizeof(Sample) == 1 ? 255 : 65535;
-  // In the floats from 2^23 up, the low bits are an integer. That makes converting one multiply-add, where the
-  // conversion instructions run at an eighth of the rate.
+  // In the floats from 2^23 up, the low bits are an integer. That makes converting one multiply-add, where
+  // the conversion instructions run at an eighth of the rate.
   static constexpr float two_to_23 = 8388608;
 
   unsigned word[(bytes + 3) / 4];
@@ -37,7 +37,9 @@ struct Samples {
     }
   }
 
-  [[nodiscard]] PIXEL_FN uint4 four_words(int i) const { return {word[i], word[i + 1], word[i + 2], word[i + 3]}; }
+  [[nodiscard]] PIXEL_FN uint4 four_words(int i) const {
+    return {word[i], word[i + 1], word[i + 2], word[i + 3]};
+  }
 
   PIXEL_FN void store(char* to) const {
     if constexpr (bytes == 1) {
@@ -94,7 +96,8 @@ struct Packed : Buffer {
     UNROLL for (int lane = 0; lane < W * H; lane += Run) {
       Samples<Sample, Run * PerPixel> run;
       run.load(address(spots.x[lane % W], spots.y[lane / W]));
-      UNROLL for (int i = 0; i < Run * C; ++i) pixels[i % C][lane + i / C] = run.get(i / C * PerPixel + First + i % C);
+      UNROLL for (int i = 0; i < Run * C; ++i) pixels[i % C][lane + i / C] =
+          run.get(i / C * PerPixel + First + i % C);
     }
     return pixels;
   }
@@ -102,7 +105,8 @@ struct Packed : Buffer {
   [[nodiscard]] PIXEL_FN auto alpha(const auto& spots) const { return read<colours, 1>(spots); }
 
   template <int W, int H, int C>
-  [[nodiscard]] PIXEL_FN static auto pack_row(int row, const Pixels<W, H, C>& colour, const Pixels<W, H, 1>& alpha) {
+  [[nodiscard]] PIXEL_FN static auto pack_row(int row, const Pixels<W, H, C>& colour,
+                                              const Pixels<W, H, 1>& alpha) {
     Samples<Sample, W * PerPixel> run;
     UNROLL for (int i = 0; i < W * PerPixel; ++i) {
       const int lane = row * W + i / PerPixel;
@@ -125,7 +129,9 @@ struct Packed : Buffer {
 // One float plane for each channel.
 template <int C>
 struct Planes : Buffer {
-  [[nodiscard]] PIXEL_FN Packed<float, 1> plane(int c) const { return {{data + c * plane_bytes, 0, row_bytes}}; }
+  [[nodiscard]] PIXEL_FN Packed<float, 1> plane(int c) const {
+    return {{data + c * plane_bytes, 0, row_bytes}};
+  }
 
   template <int W, int H, int Run>
   [[nodiscard]] PIXEL_FN Pixels<W, H, C> read(const Spots<W, H, Run>& spots) const {

@@ -44,13 +44,15 @@ PIXEL_FN Spots<W, H, W> spots_of(const Patch<W, H>& patch) {
   Spots<W, H, W> spots;
   const int left = clamp_index(patch.image_x(), patch.frame.image.width - 1) & -W;
   UNROLL for (int i = 0; i < W; ++i) spots.x[i] = left + i;
-  UNROLL for (int i = 0; i < H; ++i) spots.y[i] = clamp_index(patch.image_y() + i, patch.frame.image.height - 1);
+  UNROLL for (int i = 0; i < H; ++i) spots.y[i] =
+      clamp_index(patch.image_y() + i, patch.frame.image.height - 1);
   return spots;
 }
 
 template <int Width, int Height>
 PIXEL_FN Frame block_frame(Point origin, Extent image) {
-  return {{origin.x + static_cast<int>(blockIdx.x) * Width, origin.y + static_cast<int>(blockIdx.y) * Height}, image};
+  return {{origin.x + static_cast<int>(blockIdx.x) * Width, origin.y + static_cast<int>(blockIdx.y) * Height},
+          image};
 }
 
 template <int X0, int Y0, int Width, int Height>
@@ -62,7 +64,8 @@ PIXEL_FN void for_each_patch(const Frame& frame, Region<X0, Y0, Width, Height> /
   constexpr unsigned columns = Width / W;
   constexpr unsigned patches = columns * (Height / H);
   ROLLED for (unsigned i = threadIdx.x; i < patches; i += Threads) {
-    const Patch<W, H> patch{frame, X0 + static_cast<int>(i % columns) * W, Y0 + static_cast<int>(i / columns) * H, X0};
+    const Patch<W, H> patch{frame, X0 + static_cast<int>(i % columns) * W,
+                            Y0 + static_cast<int>(i / columns) * H, X0};
     if (patch.image_x() < frame.image.width && patch.image_y() < frame.image.height) compute(patch);
     if constexpr (patches <= Threads) break;
   }

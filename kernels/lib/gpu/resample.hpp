@@ -30,13 +30,16 @@ struct Resampler : TapTable {
     // Each column (across) or row (down) of the patch is read as a thin patch of its own.
     constexpr bool across = Along == Axis::across;
     using Line = Patch<across ? 1 : W, across ? H : 1>;
-    const auto line = tile.window(Line{tile.frame, across ? 0 : patch.x, across ? patch.y : 0, across ? 0 : patch.region_x});
+    const auto line = tile.window(
+        Line{tile.frame, across ? 0 : patch.x, across ? patch.y : 0, across ? 0 : patch.region_x});
     return weighted_sum(patch, tap_count, [&](const int* sources) {
       decltype(tile.read(patch)) pixels;
       UNROLL for (int i = 0; i < (across ? W : H); ++i) {
-        const auto read = across ? line(sources[i] - tile.frame.corner.x, 0) : line(0, sources[i] - tile.frame.corner.y);
+        const auto read =
+            across ? line(sources[i] - tile.frame.corner.x, 0) : line(0, sources[i] - tile.frame.corner.y);
         UNROLL for (int j = 0; j < (across ? H : W); ++j) {
-          UNROLL for (int c = 0; c < pixels.channels; ++c) pixels[c][across ? j * W + i : i * W + j] = read[c][j];
+          UNROLL for (int c = 0; c < pixels.channels; ++c) pixels[c][across ? j * W + i : i * W + j] =
+              read[c][j];
         }
       }
       return pixels;
@@ -53,11 +56,13 @@ struct Resampler : TapTable {
       int sources[entries];
       float entry_weights[entries];
       UNROLL for (int i = 0; i < entries; ++i) {
-        const uint2 tap = __ldg(reinterpret_cast<const uint2*>(taps + clamp_index(start + i, length - 1)) + j * length);
+        const uint2 tap =
+            __ldg(reinterpret_cast<const uint2*>(taps + clamp_index(start + i, length - 1)) + j * length);
         sources[i] = static_cast<int>(tap.x);
         entry_weights[i] = __uint_as_float(tap.y);
       }
-      UNROLL for (int n = 0; n < W * H; ++n) weights[n] = entry_weights[Along == Axis::across ? n % W : n / W];
+      UNROLL for (int n = 0; n < W * H; ++n) weights[n] =
+          entry_weights[Along == Axis::across ? n % W : n / W];
       return read(sources);
     };
 
@@ -70,9 +75,7 @@ struct Resampler : TapTable {
     // Runs of taps are unrolled, so that several loads are under way at once.
     constexpr int run = 6;
     int j = 1;
-    ROLLED for (; j + run <= tap_count; j += run) {
-      UNROLL for (int i = 0; i < run; ++i) add_tap(j + i);
-    }
+    ROLLED for (; j + run <= tap_count; j += run) { UNROLL for (int i = 0; i < run; ++i) add_tap(j + i); }
     UNROLL for (int i = 0; i < run - 1; ++i) {
       if (i < (tap_count - 1) % run) add_tap((tap_count - 1) / run * run + 1 + i);
     }

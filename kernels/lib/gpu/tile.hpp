@@ -5,8 +5,8 @@
 
 namespace kernels {
 
-// Reads shared memory from some cell on. On the GPU each read is a pure instruction, so the compiler keeps one
-// of all that overlapping windows ask for. It gives up on doing that for hundreds of ordinary loads.
+// Reads shared memory from some cell on. On the GPU each read is a pure instruction, so the compiler keeps
+// one of all that overlapping windows ask for. It gives up on doing that for hundreds of ordinary loads.
 class SharedReader {
  public:
 #ifdef __CUDACC__
@@ -21,7 +21,9 @@ class SharedReader {
   }
   [[nodiscard]] PIXEL_FN float4 four(int i) const {
     float4 v;
-    asm("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "r"(start_ + 4 * i));
+    asm("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+        : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w)
+        : "r"(start_ + 4 * i));
     return v;
   }
 
@@ -37,14 +39,17 @@ class SharedReader {
 #endif
 };
 
-// One plane for each channel. The width is a multiple of four, so that a patch four wide moves 16 bytes at a time.
+// One plane for each channel. The width is a multiple of four, so that a patch four wide moves 16 bytes at a
+// time.
 template <int C, int X0, int Y0, int Width, int Height>
 struct Tile {
   float* cells;
   Frame frame;
 
   [[nodiscard]] PIXEL_FN static int index(int c, int x, int y) { return (c * Height + y) * Width + x; }
-  [[nodiscard]] PIXEL_FN float* corner_of(const auto& patch) const { return cells + index(0, patch.x - X0, patch.y - Y0); }
+  [[nodiscard]] PIXEL_FN float* corner_of(const auto& patch) const {
+    return cells + index(0, patch.x - X0, patch.y - Y0);
+  }
 
   // The stencil's in(dx, dy), for a whole patch.
   template <int W, int H>
@@ -64,8 +69,8 @@ struct Tile {
     };
   }
 
-  // Threads four floats apart would fight over banks if they read singly. So each reads the aligned fours that
-  // hold its own, and neighbouring taps share them. `skew` is a constant after unrolling.
+  // Threads four floats apart would fight over banks if they read singly. So each reads the aligned fours
+  // that hold its own, and neighbouring taps share them. `skew` is a constant after unrolling.
   PIXEL_FN static void read_four(const SharedReader& from, int first, int skew, float* to) {
     const float4 a = from.four(first - skew);
     const float4 b = from.four(first - skew + (skew > 0 ? 4 : 0));
@@ -91,8 +96,9 @@ struct Tile {
     }
   }
 
-  // Beyond the image's edge a stencil must see its border applied to the finished values, not the stages before
-  // it evaluated out there. So blocks at the edge go back and fill in the cells within reach of the image.
+  // Beyond the image's edge a stencil must see its border applied to the finished values, not the stages
+  // before it evaluated out there. So blocks at the edge go back and fill in the cells within reach of the
+  // image.
   template <int Threads, int ReachX, int ReachY>
   PIXEL_FN void apply_border(Border border) const {
     for_each_outer_cell<Threads, ReachX, ReachY>(border, [&](const Patch<1, 1>& outer, Point source) {
@@ -130,10 +136,14 @@ struct Tile {
     constexpr unsigned beside = 2 * ReachX * Height;
     const unsigned end = beside + (crosses_y ? 2 * ReachY * Width : 0);
     ROLLED for (unsigned i = threadIdx.x + (crosses_x ? 0 : beside); i < end; i += Threads) {
-      const auto beyond = [](int k, int reach, int length) { return k < reach ? k - reach : length + k - reach; };
+      const auto beyond = [](int k, int reach, int length) {
+        return k < reach ? k - reach : length + k - reach;
+      };
       const bool is_beside = i + 1 <= beside;
-      const Point pixel = is_beside ? Point{beyond(i / Height, ReachX, width), top + static_cast<int>(i % Height)}
-                                    : Point{left + static_cast<int>((i - beside) % Width), beyond((i - beside) / Width, ReachY, height)};
+      const Point pixel = is_beside
+                              ? Point{beyond(i / Height, ReachX, width), top + static_cast<int>(i % Height)}
+                              : Point{left + static_cast<int>((i - beside) % Width),
+                                      beyond((i - beside) / Width, ReachY, height)};
       if (!holds(cell_at(pixel)) || (!is_beside && (pixel.x < 0 || pixel.x >= width))) continue;
       fill(cell_at(pixel), Point{fold(border, pixel.x, width), fold(border, pixel.y, height)});
     }

@@ -1,5 +1,5 @@
-// A stencil's window read straight from global memory. `fetch` gives the input at some spots: it loads them and
-// runs any point stages that were fused in before the stencil.
+// A stencil's window read straight from global memory. `fetch` gives the input at some spots: it loads them
+// and runs any point stages that were fused in before the stencil.
 #pragma once
 
 #include "lib/gpu/patch.hpp"
@@ -27,7 +27,8 @@ PIXEL_FN auto memory_window(const Patch<W, H>& patch, Edge edge, auto fetch) {
     const int left = patch.image_x() + dx;
     const int top = patch.image_y() + dy;
     Spots<W, H, ReachesAcross ? 1 : W> spots;
-    UNROLL for (int i = 0; i < W; ++i) spots.x[i] = ReachesAcross ? edge.place(left + i, width) : spots_of(patch).x[i];
+    UNROLL for (int i = 0; i < W; ++i) spots.x[i] =
+        ReachesAcross ? edge.place(left + i, width) : spots_of(patch).x[i];
     UNROLL for (int i = 0; i < H; ++i) spots.y[i] = edge.place(top + i, height);
 
     const auto pixels = fetch(spots);

@@ -1,0 +1,1 @@
+fuselab_tests(gpu fuselab_engine TBB::tbb)

@@ -1,0 +1,137 @@
+// The CUDA back end on a real GPU. With none, every test here skips and says why.
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "compiler/cases.hpp"
+#include "cuda/cuda_backend.hpp"
+#include "support/files.hpp"
+
+namespace fuselab::testing {
+namespace {
+
+class OnGpu : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    setenv("XDG_CACHE_HOME", (folder / "cache").c_str(), 1);
+    try {
+      gpu = make_cuda_backend();
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  static Job screen_job(const std::string& chain, const SharedImage& image) {
+    return {
+        std::make_shared<const Pipeline>(lower_for_screen(parse_chain(chain), {&image->info(), 1}, "output")),
+        {image}};
+  }
+
+  std::pair<Image, RunReport> draw(const Job& job, Mode mode,
+                                   const std::optional<std::string>& dragged = {}) {
+    Image picture({job.pipeline->outputs.front().info.size, Layout::rgba});
+    RunReport report = gpu->draw(job, mode, {.pixels = picture.row<uint8_t>(0)}, dragged, {});
+    return {std::move(picture), std::move(report)};
+  }
+
+  void wait_until_compiled(const Job& job, Mode mode) {
+    while (!gpu->prepare(job, mode)) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+
+  ScratchFolder folder;
+  std::unique_ptr<Backend> gpu;
+  SharedImage small = noise_image({{333, 207}});
+};
+
+TEST_F(OnGpu, EveryEmitterCaseIsTheSameFusedAndStaged) {
+  std::vector<Job> jobs;
+  for (const Case& tested : emitter_cases()) {
+    jobs.push_back(tested.job());
+    for (const Mode mode : {Mode::fused, Mode::staged}) gpu->prepare(jobs.back(), mode);
+  }
+  for (const Job& job : jobs) {
+    EXPECT_TRUE(
+        difference(first_output(job, Mode::fused, *gpu), first_output(job, Mode::staged, *gpu)).identical());
+  }
+}
+
+TEST_F(OnGpu, GenericKernelsStandInAndADragCompilesNothing) {
+  const Job job = screen_job("median | gaussian 1 | gamma 0.7", small);
+  const auto [first, first_report] = draw(job, Mode::fused);
+  EXPECT_TRUE(first_report.generic);
+  wait_until_compiled(job, Mode::fused);
+  const auto [second, second_report] = draw(job, Mode::fused);
+  EXPECT_FALSE(second_report.generic);
+  EXPECT_TRUE(difference(first, second).identical());
+
+  const int64_t compiles = gpu->counters().compiles;
+  const auto [dragged, dragged_report] =
+      draw(screen_job("median | gaussian 1 | gamma 0.9", small), Mode::fused, "gamma");
+  EXPECT_FALSE(dragged_report.generic);
+  EXPECT_FALSE(difference(dragged, second).identical());
+  EXPECT_EQ(gpu->counters().compiles, compiles);
+}
+
+TEST_F(OnGpu, TheVerdictCopiesNoImageToTheHost) {
+  const Job job = screen_job("sobel | box 2", small);
+  EXPECT_TRUE(gpu->compare_modes(job, {}).identical());
+  EXPECT_EQ(gpu->counters().images_copied_to_host, 0);
+}
+
+TEST_F(OnGpu, ADragReusesCostlyResultsUpstream) {
+  const SharedImage large = noise_image({{2000, 1500}});
+  const auto job_at = [&](int step) {
+    return screen_job("bilateral 12 | gamma 1." + std::to_string(step), large);
+  };
+  for (const Mode mode : {Mode::fused, Mode::staged}) {
+    wait_until_compiled(job_at(0), mode);
+    for (int tries = 0; tries < 2000; ++tries) {
+      const RunReport report = draw(job_at(1), mode, "gamma").second;
+      if (report.kernels.front().reused) break;
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    const auto [dragged, report] = draw(job_at(2), mode, "gamma");
+    ASSERT_EQ(report.kernels.size(), 2);
+    EXPECT_TRUE(report.kernels.front().reused);
+    EXPECT_FALSE(report.kernels.back().reused);
+
+    const auto [fresh, fresh_report] = draw(job_at(2), mode);
+    EXPECT_FALSE(fresh_report.kernels.front().reused);
+    EXPECT_TRUE(difference(dragged, fresh).identical());
+  }
+}
+
+TEST_F(OnGpu, TuningKeepsThePixelsAndIsRemembered) {
+  const Job job = make_job(parse_chain("sobel | box 1"), {small});
+  const Image before = first_output(job, Mode::fused, *gpu);
+  gpu->tune(job, Mode::fused, {});
+  EXPECT_TRUE(difference(first_output(job, Mode::fused, *gpu), before).identical());
+
+  gpu = make_cuda_backend();
+  EXPECT_FALSE(gpu->tune(job, Mode::fused, {}));
+  EXPECT_EQ(gpu->counters().launches, 0);
+  EXPECT_TRUE(difference(first_output(job, Mode::fused, *gpu), before).identical());
+}
+
+TEST_F(OnGpu, ASlowKernelRunsInBandsAndCanBeStopped) {
+  const Job job = make_job(parse_chain("median 20"), {noise_image({{3000, 2000}, Layout::grey})}, Depth::u8);
+  const Image banded = first_output(job, Mode::fused, *gpu);
+  const int64_t bands = gpu->counters().launches;
+  EXPECT_GT(bands, 1);
+
+  // Rows that are far from its edges come out the same from a crop, which is one launch.
+  const Image& input = *job.inputs.front();
+  const SharedImage strip =
+      make_image({{60, 2000}, Layout::grey}, [&](int x, int y, int) { return input.at(x, y, 0); });
+  const Image whole = first_output(make_job(parse_chain("median 20"), {strip}, Depth::u8), Mode::fused, *gpu);
+  for (int y = 0; y < 2000; ++y) ASSERT_EQ(banded.at(10, y, 0), whole.at(10, y, 0)) << y;
+
+  std::stop_source stop;
+  stop.request_stop();
+  const int64_t launches = gpu->counters().launches;
+  EXPECT_THROW(gpu->run(job, Mode::fused, stop.get_token()), Cancelled);
+  EXPECT_LT(gpu->counters().launches - launches, bands);
+}
+
+}  // namespace
+}  // namespace fuselab::testing
