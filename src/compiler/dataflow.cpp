@@ -19,6 +19,7 @@ class Tracer {
     }
     add_phase(group_.writes, std::nullopt);
     assign_frames();
+    for (const Axis axis : {Axis::across, Axis::down}) find_resamplers_in_step(axis);
     return std::move(flow_);
   }
 
@@ -145,6 +146,22 @@ class Tracer {
       for (const Reader& reader : phase->readers) {
         if (reader.tile)
           require(*reader.tile, pipeline_[reader.stage].resampling ? reader.stage : phase->frame);
+      }
+    }
+  }
+
+  void find_resamplers_in_step(Axis axis) {
+    std::vector<bool> shifted(flow_.phases.size());  // Its region does not start at the block's corner.
+    for (size_t index = flow_.phases.size(); index-- > 0;) {
+      const auto pass_on = [&](int tile, bool shifts) {
+        if (shifts || shifted[index]) shifted[flow_.tiles[tile].writer] = true;
+      };
+      for (const int tile : flow_.phases[index].recipe.from_tiles) pass_on(tile, false);
+      for (Reader& reader : flow_.phases[index].readers) {
+        const Stage& stage = pipeline_[reader.stage];
+        const bool resamples = stage.resampling && stage.resampling->axis == axis;
+        if (resamples) reader.in_step = !shifted[index] && !stage.resampling->pattern.empty();
+        if (reader.tile) pass_on(*reader.tile, resamples || (axis == Axis::across ? stage.radius_x : stage.radius_y) > 0);
       }
     }
   }

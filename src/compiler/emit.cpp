@@ -199,7 +199,7 @@ class Emitter {
     line("// ", title.empty() ? "Loading" : title, "; ", patch.width, "x", patch.height, " pixels a thread.");
     open("for_each_patch<threads, ", patch.width, ", ", patch.height, ">(", frame_of(index), ", Region<",
          text_of(region), ">{}, [&](auto patch) {");
-    steps(phase.recipe, "spots_of(patch)", phase.readers);
+    steps(phase.recipe, "spots_of(patch)", phase.readers, patch);
 
     if (index + 1 == std::ssize(flow_.phases)) {
       for (const StageId id : phase.results) write_result(id);
@@ -233,7 +233,7 @@ class Emitter {
     fetch(text("tile", index, ".apply_wrap", reach), tile.wrap_fetch, tile.value, "});");
   }
 
-  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers) {
+  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers, Size patch) {
     for (const StageId id : recipe.from_memory) {
       const Stage& stage = pipeline_[id];
       const char* method =
@@ -247,7 +247,7 @@ class Emitter {
       switch (pipeline_[id].kind) {
         case StageKind::point: point(id); break;
         case StageKind::stencil: stencil(*std::ranges::find(readers, id, &Reader::stage)); break;
-        case StageKind::resample: resample(*std::ranges::find(readers, id, &Reader::stage)); break;
+        case StageKind::resample: resample(*std::ranges::find(readers, id, &Reader::stage), patch); break;
         default: break;
       }
     }
@@ -256,7 +256,7 @@ class Emitter {
   // A lambda that gives `result` at any spots, between `before` and `after`.
   void fetch(const std::string& before, const Recipe& recipe, StageId result, const char* after) {
     open(before, "[&](const auto& spots) {");
-    steps(recipe, "spots", {});
+    steps(recipe, "spots", {}, {});
     line("return ", value(result), ";");
     close(after);
   }
@@ -293,14 +293,25 @@ class Emitter {
     call(id, named("window", id));
   }
 
-  void resample(const Reader& reader) {
+  // Nothing, unless every patch starts at the beginning of a round of the pattern.
+  [[nodiscard]] std::string pattern_of(const Reader& reader, Size patch) const {
+    if (!reader.in_step || kernel_.generic) return "";
+    const ResampleTable& table = *pipeline_[reader.stage].resampling;
+    const auto fits = [&](Size size) { return (table.axis == Axis::across ? size.width : size.height) % table.pattern.size() == 0; };
+    if (!fits(patch) || !fits(schedule_.block)) return "";
+    std::string pattern = text("<Pattern<", table.advance);
+    for (const int start : table.pattern) pattern += text(", ", start);
+    return pattern + ">>";
+  }
+
+  void resample(const Reader& reader, Size patch) {
     const StageId id = reader.stage;
     const std::string taps = named("args.taps", id);
     const std::string count = kernel_.generic ? taps + ".count" : text(pipeline_[id].resampling->taps);
-    const std::string start = text("const auto ", value(id), " = ", taps);
-    if (reader.tile) return line(start, ".from_tile(patch, ", count, ", tile", *reader.tile, ");");
-    fetch(text(start, ".from_memory(patch, ", count, ", "), reader.fetch, pipeline_[id].inputs.front(),
-          "});");
+    const std::string start = text("const auto ", value(id), " = ", taps, reader.tile ? ".from_tile" : ".from_memory",
+                                   pattern_of(reader, patch), "(patch, ", count, ", ");
+    if (reader.tile) return line(start, "tile", *reader.tile, ");");
+    fetch(start, reader.fetch, pipeline_[id].inputs.front(), "});");
   }
 
   const Pipeline& pipeline_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "lib/filter.hpp"
 
@@ -54,8 +55,9 @@ class Counter {
       const Stage& stage = pipeline_[reader.stage];
       stage.resampling ? add_resampler(reader, stage) : add_stencil(reader, stage);
       if (!reader.tile && !reaches_across(stage)) total_.needs_alignment = true;
-      live_per_lane +=
-          pipeline_[stage.inputs.front()].channels * (stage.radius_x > 0 && stage.radius_y > 0 ? 4 : 2);
+      // The sums, and the pixels on their way into them.
+      const double live_pixels = stage.resampling ? 1.5 : (stage.radius_x > 0 && stage.radius_y > 0 ? 4 : 2);
+      live_per_lane += pipeline_[stage.inputs.front()].channels * live_pixels;
     }
 
     for (const SharedTile& tile : flow.tiles) {
@@ -145,14 +147,27 @@ class Counter {
   void add_resampler(const Reader& reader, const Stage& stage) {
     const ResampleTable& table = *stage.resampling;
     const bool across = table.axis == Axis::across;
-    const double trips = std::ceil(table.taps / 6.0);
-    Work tap =
-        reader.tile ? tile_row(stage.inputs.front(), width_) : fetch_row(reader.fetch, width_, !across);
+    const int period = static_cast<int>(table.pattern.size());
+    const bool shares = reader.in_step && (!across || width_ % period == 0);
+    const double trips = shares ? 1 : std::ceil(table.taps / 6.0);
+    Work tap = reader.tile ? tile_row(stage.inputs.front(), width_) : fetch_row(reader.fetch, width_, !across);
     if (across && reader.tile) tap = tap * width_;
     if (across) tap.transactions *= std::clamp(table.step, 1.0 / width_, 8.0);
-    const Work entry = across ? straight_code(2, 1, 0, 2.0 * width_) * width_ : straight_code(3, 1, 0, 1);
-    (across ? total_.fixed : total_.per_row) += in_loop(entry * table.taps, trips);
-    add_rows(total_, in_loop(tap * table.taps, trips));
+    const Work entry = straight_code(2, 1, 0, across ? 2.0 * width_ : 1);
+
+    // Under a pattern, each further output along the axis reads only the pixels that it adds.
+    const double further = shares ? std::min<double>(table.step, table.taps) : table.taps;
+    const double first = shares ? std::ceil(table.reach) : table.taps;
+    if (across) {
+      const double columns = first + further * (width_ - 1);
+      add_rows(total_, in_loop(tap * (columns / width_), trips));
+      total_.fixed += in_loop(entry * columns, trips);
+    } else {
+      tap += entry;
+      add_rows(total_, in_loop(tap * further, trips), first / further - 1);
+      if (shares) total_.height_multiple = std::lcm(total_.height_multiple, period);
+    }
+    if (shares) total_.fixed += entry * (table.taps * (period - 1));
     add_rows(total_, in_loop(math_of(stage.operations) * width_, trips));
     total_.fixed.waits += trips * (reader.tile ? 0.5 : 1.5);
   }

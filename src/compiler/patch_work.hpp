@@ -23,6 +23,7 @@ struct Work {
 struct PatchWork {
   Work fixed, per_row;
   bool needs_alignment = false;  // It has wide loads, so its columns must start at a multiple of four.
+  int height_multiple = 1;       // Heights at which a resampler's pattern keeps in step.
 
   [[nodiscard]] Work of_height(int rows) const;
 };

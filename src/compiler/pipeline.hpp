@@ -49,6 +49,10 @@ struct ResampleTable {
   std::vector<float> weights;
   std::vector<int> lowest, highest;  // Bounds of the sources of outputs i and up, and of i and down.
   double step = 1, reach = 1;        // n outputs in a row read at most step * (n - 1) + reach inputs.
+  // Not empty if the taps are few neighbours whose weights repeat every few outputs: where each of those outputs'
+  // taps begin, from the first one's. The next round begins `advance` inputs on.
+  std::vector<int> pattern;
+  int advance = 0;
   uint64_t hash = 0;
 };
 

@@ -14,6 +14,7 @@ uint64_t shape_of(const Stage& stage) {
   for (const StructuralValue& member : stage.structure) hasher.add(member.value);
   if (const auto& table = stage.resampling) {
     hasher.add(table->axis).add(table->taps).add(table->step).add(table->reach);
+    for (const int start : table->pattern) hasher.add(start);
   }
   return hasher.value();
 }

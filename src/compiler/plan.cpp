@@ -110,7 +110,9 @@ Estimate estimate_group(const Pipeline& pipeline, const Group& group, const Devi
         if (other.us < best.us) best = other;
       });
   if (!std::isfinite(best.us)) return {0, std::move(obstacle), ""};
-  return {best.us, "", drawback_of(best, device)};
+  // The more phases, the likelier the model is to flatter a kernel, so a small gain is not worth a barrier.
+  constexpr double doubt_a_barrier = 0.015;
+  return {best.us * (1 + doubt_a_barrier * best.demand.barriers), "", drawback_of(best, device)};
 }
 
 Tiling choose_tiling(const Pipeline& pipeline, const Group& group, const DeviceProfile& device, int spills,
@@ -140,21 +142,18 @@ Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const Plan
   for (Group& group : groups) {
     const uint64_t shape = shape_of(pipeline, group);
     const int spills = spills_of(options, shape);
-    if (options.experience != nullptr && options.experience->fastest.contains(shape) &&
-        options.variation == 0 && spills == 0) {
-      Kernel tuned = make_kernel(pipeline, group, device, options.experience->fastest.at(shape));
-      if (std::isfinite(tuned.schedule.us)) {
-        plan.push_back(std::move(tuned));
-        continue;
-      }
+    std::optional<Kernel> kernel;
+    if (options.experience != nullptr && options.experience->fastest.contains(shape) && options.variation == 0) {
+      kernel = make_kernel(pipeline, group, device, options.experience->fastest.at(shape));
     }
-    const auto [entry, is_new] = tilings.try_emplace(shape);
-    if (is_new) {
-      const uint32_t seed =
-          options.variation == 0 ? 0 : (options.variation + static_cast<uint32_t>(shape)) | 1;
-      entry->second = choose_tiling(pipeline, group, device, spills, seed);
+    if (!kernel || !std::isfinite(kernel->schedule.us)) {
+      const auto [entry, is_new] = tilings.try_emplace(shape);
+      const uint32_t seed = options.variation == 0 ? 0 : (options.variation + static_cast<uint32_t>(shape)) | 1;
+      if (is_new) entry->second = choose_tiling(pipeline, group, device, spills, seed);
+      kernel = make_kernel(pipeline, std::move(group), device, entry->second);
     }
-    plan.push_back(make_kernel(pipeline, std::move(group), device, entry->second));
+    kernel->spills = spills;
+    plan.push_back(std::move(*kernel));
   }
   return plan;
 }

@@ -12,6 +12,7 @@ struct Kernel {
   Group group;
   Dataflow flow;
   Schedule schedule;
+  int spills = 0;        // Those of earlier tries that it was planned around.
   bool generic = false;  // Radii, choices and borders are arguments, so one binary serves every setting.
 };
 

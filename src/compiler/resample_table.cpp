@@ -17,6 +17,21 @@ void add_bounds(ResampleTable& table) {
   }
 }
 
+std::vector<int> find_pattern(const kernels::Resample& access, const std::vector<kernels::Tap>& taps) {
+  constexpr int longest_period = 4;
+  constexpr int most_taps = 12;
+  if (access.period > std::min(longest_period, access.length) || access.taps > most_taps) return {};
+  std::vector<int> starts;
+  for (size_t i = 0; i < taps.size(); ++i) {
+    if (i % access.taps == 0) {
+      starts.push_back(taps[i].source - taps.front().source);
+    } else if (taps[i].source != taps[i - 1].source + 1) {
+      return {};
+    }
+  }
+  return std::ranges::is_sorted(starts) && starts.back() <= access.advance ? starts : std::vector<int>{};
+}
+
 }  // namespace
 
 ResampleTable make_resample_table(const kernels::Resample& access, const ListTaps& list_taps,
@@ -32,13 +47,13 @@ ResampleTable make_resample_table(const kernels::Resample& access, const ListTap
   table.highest.assign(table.length, 0);
 
   const int period = std::min(access.period, access.length);
-  std::vector<kernels::Tap> pattern(static_cast<size_t>(period) * table.taps);
-  for (int i = 0; i < period; ++i) list_taps(i, &pattern[static_cast<size_t>(i) * table.taps]);
+  std::vector<kernels::Tap> first_round(static_cast<size_t>(period) * table.taps);
+  for (int i = 0; i < period; ++i) list_taps(i, &first_round[static_cast<size_t>(i) * table.taps]);
 
   size_t entry = 0;
   for (int j = 0; j < table.taps; ++j) {
     for (int i = 0, phase = 0, shift = 0; i < table.length; ++i, ++entry) {
-      const kernels::Tap& tap = pattern[static_cast<size_t>(phase) * table.taps + j];
+      const kernels::Tap& tap = first_round[static_cast<size_t>(phase) * table.taps + j];
       const int source = kernels::fold(border, tap.source + shift, input_length);
       table.sources[entry] = source;
       table.weights[entry] = border == Border::zero && source != tap.source + shift ? 0 : tap.weight;
@@ -51,6 +66,9 @@ ResampleTable make_resample_table(const kernels::Resample& access, const ListTap
     }
   }
   add_bounds(table);
+  // Under `zero` the weights at the edge are not those of the rest.
+  if (border != Border::zero) table.pattern = find_pattern(access, first_round);
+  table.advance = access.advance;
   return table;
 }
 

@@ -1,6 +1,7 @@
 #include "cuda/programs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/generic_plan.hpp"
 #include "core/files.hpp"
@@ -22,32 +23,34 @@ std::filesystem::path log_path(const DeviceProfile& device) {
 Programs::Programs(const DeviceProfile& device)
     : device_(device), queue_(device.architecture), log_(log_path(device)) {}
 
-std::shared_ptr<Program> Programs::planned(const Job& job, Mode mode, const std::vector<bool>& changing) {
+Programs::Entry& Programs::entry_for(const Job& job, Mode mode, const std::vector<bool>& changing) {
   const Pipeline& pipeline = *job.pipeline;
-  const uint64_t key =
-      hash_of(plan_key(pipeline, mode), job.variation, std::hash<std::vector<bool>>()(changing));
-  if (!entries_.contains(key)) {
-    if (entries_.size() >= most_programs) {
-      entries_.erase(
-          std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
-    }
-    const GroupingOptions grouping{mode, changing, log_.eagerness(plan_key(pipeline, mode)).value_or(1)};
-    Plan plan = make_plan(pipeline, device_, {grouping, &log_.experience, job.variation});
-    entries_[key] = {std::make_shared<Program>(Program{std::move(plan), {}}), pipeline.shape};
+  const uint64_t key = hash_of(plan_key(pipeline, mode), job.variation, std::hash<std::vector<bool>>()(changing));
+  if (entries_.size() >= most_programs && !entries_.contains(key)) {
+    entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
   }
   Entry& entry = entries_[key];
+  entry.shape = pipeline.shape;
   entry.last_use = ++uses_;
-  return entry.program;
+  if (!entry.program) {
+    const GroupingOptions grouping{mode, changing, log_.eagerness(plan_key(pipeline, mode)).value_or(1)};
+    entry.program = std::make_shared<Program>(Program{make_plan(pipeline, device_, {grouping, &log_.experience, job.variation}), {}});
+  }
+  return entry;
+}
+
+std::shared_ptr<Program> Programs::planned(const Job& job, Mode mode, const std::vector<bool>& changing) {
+  return entry_for(job, mode, changing).program;
 }
 
 bool Programs::learn_spills(const Pipeline& pipeline, const Program& program) {
   bool learned = false;
   for (size_t i = 0; i < program.plan.size(); ++i) {
-    if (program.binaries[i]->binary({}).local_bytes == 0) continue;
-    int& spills = log_.experience.spills[shape_of(pipeline, program.plan[i].group)];
+    const Kernel& kernel = program.plan[i];
     // A single stage that still spills with the smallest patches has to be lived with.
-    if (spills > spills_before_cut) continue;
-    ++spills;
+    if (program.binaries[i]->binary({}).local_bytes == 0 || kernel.spills > spills_before_cut) continue;
+    int& spills = log_.experience.spills[shape_of(pipeline, kernel.group)];
+    spills = std::max(spills, kernel.spills + 1);
     learned = true;
   }
   return learned;
@@ -55,18 +58,23 @@ bool Programs::learn_spills(const Pipeline& pipeline, const Program& program) {
 
 std::shared_ptr<Program> Programs::if_compiled(const Job& job, Mode mode, const std::vector<bool>& changing) {
   while (true) {
-    std::shared_ptr<Program> program = planned(job, mode, changing);
-    program->compile(*job.pipeline, queue_);
-    if (!program->is_compiled()) return nullptr;
-    if (!learn_spills(*job.pipeline, *program)) return program;
-    std::erase_if(entries_, [&](const auto& entry) { return entry.second.program == program; });
+    Entry& entry = entry_for(job, mode, changing);
+    entry.program->compile(*job.pipeline, queue_);
+    if (!entry.program->is_compiled()) return entry.spilled;
+    if (!learn_spills(*job.pipeline, *entry.program)) {
+      entry.spilled = nullptr;
+      return entry.program;
+    }
+    entry.spilled = std::exchange(entry.program, nullptr);
   }
 }
 
 std::shared_ptr<Program> Programs::compiled(const Job& job, Mode mode, const std::stop_token& stop) {
   while (true) {
-    if (auto program = if_compiled(job, mode)) return program;
-    planned(job, mode)->wait(stop);
+    const std::shared_ptr<Program> usable = if_compiled(job, mode);
+    std::shared_ptr<Program> wanted = planned(job, mode);
+    if (usable == wanted) return wanted;
+    wanted->wait(stop);
   }
 }
 
@@ -81,7 +89,7 @@ Program Programs::generic(const Pipeline& pipeline, CompileQueue::Turn turn) {
 
 void Programs::forget(uint64_t shape, bool only_unfinished) {
   std::erase_if(entries_, [&](const auto& entry) {
-    return entry.second.shape == shape && !(only_unfinished && entry.second.program->is_compiled());
+    return entry.second.shape == shape && !(only_unfinished && entry.second.program && entry.second.program->is_compiled());
   });
 }
 

@@ -16,7 +16,8 @@ class Programs {
 
   // With its compiles not yet started. `changing` is as in GroupingOptions.
   std::shared_ptr<Program> planned(const Job& job, Mode mode, const std::vector<bool>& changing = {});
-  // Starts the compiles, and returns nothing until they are done.
+  // Starts the compiles, and returns nothing until they are done. A program that spills serves here until
+  // its successor is ready; compiled() waits for that one.
   std::shared_ptr<Program> if_compiled(const Job& job, Mode mode, const std::vector<bool>& changing = {});
   std::shared_ptr<Program> compiled(const Job& job, Mode mode, const std::stop_token& stop);
 
@@ -33,11 +34,12 @@ class Programs {
 
  private:
   struct Entry {
-    std::shared_ptr<Program> program;
+    std::shared_ptr<Program> program, spilled;
     uint64_t shape = 0;
     int64_t last_use = 0;
   };
 
+  Entry& entry_for(const Job& job, Mode mode, const std::vector<bool>& changing);
   bool learn_spills(const Pipeline& pipeline, const Program& program);
 
   DeviceProfile device_;
