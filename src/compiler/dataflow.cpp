@@ -161,7 +161,8 @@ class Tracer {
         const Stage& stage = pipeline_[reader.stage];
         const bool resamples = stage.resampling && stage.resampling->axis == axis;
         if (resamples) reader.in_step = !shifted[index] && !stage.resampling->pattern.empty();
-        if (reader.tile) pass_on(*reader.tile, resamples || (axis == Axis::across ? stage.radius_x : stage.radius_y) > 0);
+        if (reader.tile)
+          pass_on(*reader.tile, resamples || (axis == Axis::across ? stage.radius_x : stage.radius_y) > 0);
       }
     }
   }

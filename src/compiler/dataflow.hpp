@@ -29,7 +29,8 @@ struct Reader {
   StageId stage = 0;
   std::optional<int> tile;
   Recipe fetch;  // With no tile.
-  // A resampler's taps have a pattern, and along its axis the phase has no apron, so patches can start in step.
+  // A resampler's taps have a pattern, and along its axis the phase has no apron, so patches can start in
+  // step.
   bool in_step = false;
 };
 

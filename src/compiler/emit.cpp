@@ -53,6 +53,7 @@ class Emitter {
          "(const __grid_constant__ Arguments args) {");
     ++depth_;
     stages();
+    resamplers();
     frames();
     tiles();
     for (int index = 0; index < std::ssize(flow_.phases); ++index) phase(index);
@@ -132,9 +133,7 @@ class Emitter {
       switch (kind) {
         case Kind::read: line(buffer_type(id), named(" in", id), ";"); break;
         case Kind::write: line(buffer_type(id), named(" out", id), ";"); break;
-        case Kind::taps:
-          line("Resampler<Axis::", reaches_across(stage) ? "across" : "down", ">", named(" taps", id), ";");
-          break;
+        case Kind::taps: line(named("TabledTaps taps", id), ";"); break;
         case Kind::origin: line("Point origin;"); break;
         case Kind::size: line(named("Extent size", id), ";"); break;
         case Kind::definition: line(stage.type.name, named(" stage", id), ";"); break;
@@ -166,6 +165,32 @@ class Emitter {
     }
   }
 
+  void resampler(const Reader& reader, Size patch) {
+    const StageId id = reader.stage;
+    const ResampleTable& table = *pipeline_[id].resampling;
+    const bool across = table.axis == Axis::across;
+    const std::string start = text("const Resampler<Axis::", across ? "across" : "down", ", ");
+    // A pattern serves only if every patch starts at the beginning of a round.
+    const auto whole_rounds = [&](Size size) {
+      return (across ? size.width : size.height) % table.pattern.size() == 0;
+    };
+    if (!reader.in_step || kernel_.generic || !whole_rounds(patch) || !whole_rounds(schedule_.block)) {
+      return line(start, named("TabledTaps> stage", id), named("{args.taps", id), "};");
+    }
+    std::string pattern = text(table.advance);
+    for (const int first : table.pattern) pattern += text(", ", first);
+    line(start, "RepeatingTaps<", pattern, named(">> stage", id), named("{{args.table", id), ", ",
+         size_of(pipeline_[id].inputs.front()), across ? ".width" : ".height", "}};");
+  }
+
+  void resamplers() {
+    for (size_t index = 0; index < flow_.phases.size(); ++index) {
+      for (const Reader& reader : flow_.phases[index].readers) {
+        if (pipeline_[reader.stage].resampling) resampler(reader, schedule_.phases[index].patch);
+      }
+    }
+  }
+
   void frames() {
     line("const Frame frame = block_frame<", schedule_.block.width, ", ", schedule_.block.height,
          ">(args.origin, ", size_of(group_.writes.front()), ");");
@@ -174,7 +199,7 @@ class Emitter {
         const Stage& stage = pipeline_[reader.stage];
         if (!stage.resampling || !reader.tile) continue;
         const Rect region = schedule_.phases[index].region;
-        line(named("const Frame frame", reader.stage), named(" = args.taps", reader.stage), ".input_frame(",
+        line(named("const Frame frame", reader.stage), named(" = stage", reader.stage), ".input_frame(",
              frame_of(index), ", ", reaches_across(stage) ? region.x0 : region.y0, ", ",
              size_of(stage.inputs.front()), ");");
       }
@@ -199,7 +224,7 @@ class Emitter {
     line("// ", title.empty() ? "Loading" : title, "; ", patch.width, "x", patch.height, " pixels a thread.");
     open("for_each_patch<threads, ", patch.width, ", ", patch.height, ">(", frame_of(index), ", Region<",
          text_of(region), ">{}, [&](auto patch) {");
-    steps(phase.recipe, "spots_of(patch)", phase.readers, patch);
+    steps(phase.recipe, "spots_of(patch)", phase.readers);
 
     if (index + 1 == std::ssize(flow_.phases)) {
       for (const StageId id : phase.results) write_result(id);
@@ -233,7 +258,7 @@ class Emitter {
     fetch(text("tile", index, ".apply_wrap", reach), tile.wrap_fetch, tile.value, "});");
   }
 
-  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers, Size patch) {
+  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers) {
     for (const StageId id : recipe.from_memory) {
       const Stage& stage = pipeline_[id];
       const char* method =
@@ -247,7 +272,7 @@ class Emitter {
       switch (pipeline_[id].kind) {
         case StageKind::point: point(id); break;
         case StageKind::stencil: stencil(*std::ranges::find(readers, id, &Reader::stage)); break;
-        case StageKind::resample: resample(*std::ranges::find(readers, id, &Reader::stage), patch); break;
+        case StageKind::resample: resample(*std::ranges::find(readers, id, &Reader::stage)); break;
         default: break;
       }
     }
@@ -256,7 +281,7 @@ class Emitter {
   // A lambda that gives `result` at any spots, between `before` and `after`.
   void fetch(const std::string& before, const Recipe& recipe, StageId result, const char* after) {
     open(before, "[&](const auto& spots) {");
-    steps(recipe, "spots", {}, {});
+    steps(recipe, "spots", {});
     line("return ", value(result), ";");
     close(after);
   }
@@ -293,25 +318,14 @@ class Emitter {
     call(id, named("window", id));
   }
 
-  // Nothing, unless every patch starts at the beginning of a round of the pattern.
-  [[nodiscard]] std::string pattern_of(const Reader& reader, Size patch) const {
-    if (!reader.in_step || kernel_.generic) return "";
-    const ResampleTable& table = *pipeline_[reader.stage].resampling;
-    const auto fits = [&](Size size) { return (table.axis == Axis::across ? size.width : size.height) % table.pattern.size() == 0; };
-    if (!fits(patch) || !fits(schedule_.block)) return "";
-    std::string pattern = text("<Pattern<", table.advance);
-    for (const int start : table.pattern) pattern += text(", ", start);
-    return pattern + ">>";
-  }
-
-  void resample(const Reader& reader, Size patch) {
+  void resample(const Reader& reader) {
     const StageId id = reader.stage;
-    const std::string taps = named("args.taps", id);
-    const std::string count = kernel_.generic ? taps + ".count" : text(pipeline_[id].resampling->taps);
-    const std::string start = text("const auto ", value(id), " = ", taps, reader.tile ? ".from_tile" : ".from_memory",
-                                   pattern_of(reader, patch), "(patch, ", count, ", ");
-    if (reader.tile) return line(start, "tile", *reader.tile, ");");
-    fetch(start, reader.fetch, pipeline_[id].inputs.front(), "});");
+    const std::string count =
+        kernel_.generic ? named("args.taps", id) + ".count" : text(pipeline_[id].resampling->taps);
+    const std::string start = text("const auto ", value(id), named(" = stage", id));
+    if (reader.tile) return line(start, ".from_tile(patch, ", count, ", tile", *reader.tile, ");");
+    fetch(text(start, ".from_memory(patch, ", count, ", "), reader.fetch, pipeline_[id].inputs.front(),
+          "});");
   }
 
   const Pipeline& pipeline_;

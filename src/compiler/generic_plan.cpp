@@ -45,8 +45,11 @@ Plan make_generic_plan(const Pipeline& pipeline) {
   for (StageId id = 0; id < pipeline.size(); ++id) {
     const Stage& stage = pipeline[id];
     if (stage.kind == StageKind::load) continue;
-    Kernel kernel{
-        {{id}, stage.inputs, {id}, "A generic kernel stands in while the fused one compiles."}, {}, {}, 0, true};
+    Kernel kernel{{{id}, stage.inputs, {id}, "A generic kernel stands in while the fused one compiles."},
+                  {},
+                  {},
+                  0,
+                  true};
     if (stage.inputs.size() == 2 && stage.inputs[0] == stage.inputs[1]) kernel.group.reads.pop_back();
     kernel.flow = trace_dataflow(pipeline, kernel.group, Staging::direct);
 

@@ -62,7 +62,7 @@ std::vector<Argument> arguments_of(const Pipeline& pipeline, const Group& group,
     if (size_owner(pipeline, group, stage.size) == id) arguments.push_back({Kind::size, id});
     if (stage.resampling) arguments.push_back({Kind::taps, id});
     if (!stage.definition.empty()) arguments.push_back({Kind::definition, id});
-    if (!stage.table.empty()) arguments.push_back({Kind::table, id});
+    if (!stage.table.empty() && !(generic && stage.resampling)) arguments.push_back({Kind::table, id});
     if (generic && stage.kind == StageKind::stencil) arguments.push_back({Kind::border, id});
   }
   std::ranges::stable_sort(arguments, {}, &Argument::kind);

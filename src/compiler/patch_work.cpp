@@ -150,10 +150,12 @@ class Counter {
     const int period = static_cast<int>(table.pattern.size());
     const bool shares = reader.in_step && (!across || width_ % period == 0);
     const double trips = shares ? 1 : std::ceil(table.taps / 6.0);
-    Work tap = reader.tile ? tile_row(stage.inputs.front(), width_) : fetch_row(reader.fetch, width_, !across);
+    Work tap =
+        reader.tile ? tile_row(stage.inputs.front(), width_) : fetch_row(reader.fetch, width_, !across);
     if (across && reader.tile) tap = tap * width_;
     if (across) tap.transactions *= std::clamp(table.step, 1.0 / width_, 8.0);
-    const Work entry = straight_code(2, 1, 0, across ? 2.0 * width_ : 1);
+    if (across) tap.loaded *= std::clamp(table.step / 2, 1.0, 4.0);  // Far-apart reads waste their sectors.
+    const Work entry = shares ? straight_code(0, 1) : straight_code(2, 1, 0, across ? 2.0 * width_ : 1);
 
     // Under a pattern, each further output along the axis reads only the pixels that it adds.
     const double further = shares ? std::min<double>(table.step, table.taps) : table.taps;
@@ -167,9 +169,8 @@ class Counter {
       add_rows(total_, in_loop(tap * further, trips), first / further - 1);
       if (shares) total_.height_multiple = std::lcm(total_.height_multiple, period);
     }
-    if (shares) total_.fixed += entry * (table.taps * (period - 1));
     add_rows(total_, in_loop(math_of(stage.operations) * width_, trips));
-    total_.fixed.waits += trips * (reader.tile ? 0.5 : 1.5);
+    total_.fixed.waits += trips * ((reader.tile ? 0 : 1) + (shares ? 0 : 0.7));
   }
 
   const Pipeline& pipeline_;

@@ -49,8 +49,8 @@ struct ResampleTable {
   std::vector<float> weights;
   std::vector<int> lowest, highest;  // Bounds of the sources of outputs i and up, and of i and down.
   double step = 1, reach = 1;        // n outputs in a row read at most step * (n - 1) + reach inputs.
-  // Not empty if the taps are few neighbours whose weights repeat every few outputs: where each of those outputs'
-  // taps begin, from the first one's. The next round begins `advance` inputs on.
+  // Not empty if the border clamps and the taps are a few neighbours whose weights repeat every few outputs:
+  // where each of those outputs' taps begin. The next round begins `advance` inputs on.
   std::vector<int> pattern;
   int advance = 0;
   uint64_t hash = 0;
@@ -76,7 +76,7 @@ struct Stage {
   StageType type;  // point, stencil
   std::vector<std::byte>
       definition;            // point, stencil: the struct, after prepare(). None if it has no member.
-  std::vector<float> table;  // point, stencil: the second argument of the math, if it takes one.
+  std::vector<float> table;  // The math's second argument, if it takes one, or the weights of a pattern.
   std::vector<StructuralValue> structure;
   Operations operations;
   Operations next_row_operations;  // stencil: those of a pixel that shares what it can with the one above.

@@ -106,6 +106,10 @@ StageId PipelineBuilder::add_resample(StageId input, const kernels::Resample& ac
     table.hash = hash;
     stage.resampling = std::make_shared<const ResampleTable>(std::move(table));
   }
+  for (int j = 0; j < access.taps; ++j) {
+    const auto weights = stage.resampling->weights.begin() + int64_t{j} * access.length;
+    stage.table.insert(stage.table.end(), weights, weights + std::ssize(stage.resampling->pattern));
+  }
   stage.operations = {.arithmetic = access.taps * stage.channels, .reads = access.taps};
   return add(std::move(stage));
 }

@@ -143,12 +143,14 @@ Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const Plan
     const uint64_t shape = shape_of(pipeline, group);
     const int spills = spills_of(options, shape);
     std::optional<Kernel> kernel;
-    if (options.experience != nullptr && options.experience->fastest.contains(shape) && options.variation == 0) {
+    if (options.experience != nullptr && options.experience->fastest.contains(shape) &&
+        options.variation == 0) {
       kernel = make_kernel(pipeline, group, device, options.experience->fastest.at(shape));
     }
     if (!kernel || !std::isfinite(kernel->schedule.us)) {
       const auto [entry, is_new] = tilings.try_emplace(shape);
-      const uint32_t seed = options.variation == 0 ? 0 : (options.variation + static_cast<uint32_t>(shape)) | 1;
+      const uint32_t seed =
+          options.variation == 0 ? 0 : (options.variation + static_cast<uint32_t>(shape)) | 1;
       if (is_new) entry->second = choose_tiling(pipeline, group, device, spills, seed);
       kernel = make_kernel(pipeline, std::move(group), device, entry->second);
     }

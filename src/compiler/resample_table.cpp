@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "lib/gpu/arguments.hpp"
+
 namespace fuselab {
 namespace {
 
@@ -19,17 +21,20 @@ void add_bounds(ResampleTable& table) {
 
 std::vector<int> find_pattern(const kernels::Resample& access, const std::vector<kernels::Tap>& taps) {
   constexpr int longest_period = 4;
-  constexpr int most_taps = 12;
-  if (access.period > std::min(longest_period, access.length) || access.taps > most_taps) return {};
+  if (access.period > std::min(longest_period, access.length) ||
+      access.taps > kernels::longest_repeating_taps)
+    return {};
   std::vector<int> starts;
   for (size_t i = 0; i < taps.size(); ++i) {
     if (i % access.taps == 0) {
-      starts.push_back(taps[i].source - taps.front().source);
+      starts.push_back(taps[i].source);
     } else if (taps[i].source != taps[i - 1].source + 1) {
       return {};
     }
   }
-  return std::ranges::is_sorted(starts) && starts.back() <= access.advance ? starts : std::vector<int>{};
+  return std::ranges::is_sorted(starts) && starts.back() <= starts.front() + access.advance
+             ? starts
+             : std::vector<int>{};
 }
 
 }  // namespace
@@ -66,9 +71,12 @@ ResampleTable make_resample_table(const kernels::Resample& access, const ListTap
     }
   }
   add_bounds(table);
-  // Under `zero` the weights at the edge are not those of the rest.
-  if (border != Border::zero) table.pattern = find_pattern(access, first_round);
+  if (border == Border::clamp) table.pattern = find_pattern(access, first_round);
   table.advance = access.advance;
+  // A kernel follows the pattern on past the last output, so its tiles need room for that too.
+  for (int i = 0; i < std::ssize(table.pattern); ++i) {
+    table.reach = std::max(table.reach, table.pattern[i] - table.pattern[0] - table.step * i + table.taps);
+  }
   return table;
 }
 

@@ -67,13 +67,15 @@ PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tili
         std::min((tiling.register_budget - work.fixed.registers) / work.per_row.registers,
                  (longest_code - work.fixed.code) / work.per_row.code);
     if (width == wide && rows_allowed < 1) break;
-    const int tallest = std::max(round_down(std::min(static_cast<int>(rows_allowed), tallest_patch), work.height_multiple),
-                                 work.height_multiple);
+    const int tallest =
+        std::max(round_down(std::min(static_cast<int>(rows_allowed), tallest_patch), work.height_multiple),
+                 work.height_multiple);
 
     const int left = work.needs_alignment ? round_down(needed.x0, width) : needed.x0;
     const int columns = divide_up(needed.x1 - left, width);
     const int rounds = divide_up(columns * divide_up(needed.height(), tallest), tiling.threads);
-    const int height = round_up(divide_up(needed.height(), rounds * tiling.threads / columns), work.height_multiple);
+    const int height =
+        round_up(divide_up(needed.height(), rounds * tiling.threads / columns), work.height_multiple);
     const int rows = divide_up(needed.height(), height);
 
     // Threads with no patch cost no issue slots, but they hold registers that a busy warp could use.

@@ -25,16 +25,19 @@ Programs::Programs(const DeviceProfile& device)
 
 Programs::Entry& Programs::entry_for(const Job& job, Mode mode, const std::vector<bool>& changing) {
   const Pipeline& pipeline = *job.pipeline;
-  const uint64_t key = hash_of(plan_key(pipeline, mode), job.variation, std::hash<std::vector<bool>>()(changing));
+  const uint64_t key =
+      hash_of(plan_key(pipeline, mode), job.variation, std::hash<std::vector<bool>>()(changing));
   if (entries_.size() >= most_programs && !entries_.contains(key)) {
-    entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
+    entries_.erase(
+        std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
   }
   Entry& entry = entries_[key];
   entry.shape = pipeline.shape;
   entry.last_use = ++uses_;
   if (!entry.program) {
     const GroupingOptions grouping{mode, changing, log_.eagerness(plan_key(pipeline, mode)).value_or(1)};
-    entry.program = std::make_shared<Program>(Program{make_plan(pipeline, device_, {grouping, &log_.experience, job.variation}), {}});
+    entry.program = std::make_shared<Program>(
+        Program{make_plan(pipeline, device_, {grouping, &log_.experience, job.variation}), {}});
   }
   return entry;
 }
@@ -89,7 +92,8 @@ Program Programs::generic(const Pipeline& pipeline, CompileQueue::Turn turn) {
 
 void Programs::forget(uint64_t shape, bool only_unfinished) {
   std::erase_if(entries_, [&](const auto& entry) {
-    return entry.second.shape == shape && !(only_unfinished && entry.second.program && entry.second.program->is_compiled());
+    return entry.second.shape == shape &&
+           !(only_unfinished && entry.second.program && entry.second.program->is_compiled());
   });
 }
 

@@ -57,7 +57,7 @@ inline std::vector<Case> emitter_cases() {
       {"stencils_around_resize",
        "sobel | resize 0.6 method=lanczos border=mirror | box 1",
        {{150, 90}, grey, u8}},
-      {"patterns", "resize 0.5 method=lanczos | resize 1.5 border=wrap | resize 4 border=mirror", {{76, 20}, grey, u8}},
+      {"patterns", "resize 0.5 method=lanczos | resize 1.5 | resize 4 align=origin", {{76, 20}, grey, u8}},
       {"wide", "box 70 border=zero", {{170, 40}, grey, f32}},
       {"diamond", diamond, {{66, 37}, grey_alpha, u8}},
   };

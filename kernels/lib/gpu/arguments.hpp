@@ -20,6 +20,9 @@ struct Buffer {
   int row_bytes;
 };
 
+// Repeating taps are unrolled whole, so there may be only this many for an output.
+constexpr int longest_repeating_taps = 12;
+
 // A ResampleTable in device memory.
 struct alignas(8) AlignedTap : Tap {};
 struct TapTable {

@@ -176,7 +176,7 @@ def unsharp(inputs: list[Pixels]) -> Variants:
 def edges(inputs: list[Pixels]) -> Variants:
     images = DeviceImages(inputs, (HEIGHT, WIDTH), np.int16)
     taps = cp.asarray(np.array(gaussian_taps(1, 2), np.float32))
-    grey, soft = (cp.empty((HEIGHT, WIDTH), np.uint8) for _ in range(2))
+    grey, between, soft = (cp.empty((HEIGHT, WIDTH), np.uint8) for _ in range(3))
     luma = (ctypes.c_float * 3)(*LUMA)
     unwanted = (None, 0)
 
@@ -189,7 +189,9 @@ def edges(inputs: list[Pixels]) -> Variants:
             SIZE,
             luma,
         )
-        stencil("nppiFilterGaussAdvancedBorder_8u_C1R", grey, soft, 5, address(taps))
+        # GaussAdvanced is up to 19 levels off on one channel, so the passes are separate calls.
+        stencil("nppiFilterRowBorder32f_8u_C1R", grey, between, address(taps), 5, 2)
+        stencil("nppiFilterColumnBorder32f_8u_C1R", between, soft, address(taps), 5, 2)
         x_y_magnitude_angle = (*unwanted, *unwanted, *rows(target), *unwanted)
         how = (SIZE, MASK_3_X_3, NORM_L2, BORDER_REPLICATE)
         call(
@@ -203,7 +205,7 @@ def edges(inputs: list[Pixels]) -> Variants:
         )
 
     return {
-        "three calls": partial(
+        "four calls": partial(
             queued,
             images,
             launch,
