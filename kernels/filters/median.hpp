@@ -28,7 +28,8 @@ struct Median {
   PIXEL_FN static auto of_nine(const auto& in) {
     using P = decltype(in(0, 0));
     P low[3], mid[3], high[3];
-    UNROLL for (int row = 0; row < 3; ++row) {
+    UNROLL
+    for (int row = 0; row < 3; ++row) {
       const P a = in(-1, row - 1), b = in(0, row - 1), c = in(1, row - 1);
       const P lesser = min(a, b), greater = max(a, b);
       low[row] = min(lesser, c);

@@ -19,19 +19,27 @@ constexpr int table_capacity = 256;
 // Calls visit(d) for d from -radius to radius.
 PIXEL_FN void for_each_step(int radius, auto visit) {
   const int runs = radius <= longest_unrolled_radius ? 0 : (2 * radius + 1) / unrolled_run;
-  ROLLED for (int run = 0; run < runs; ++run) {
-    UNROLL for (int i = 0; i < unrolled_run; ++i) visit(run * unrolled_run + i - radius);
+  ROLLED
+  for (int run = 0; run < runs; ++run) {
+    UNROLL
+    for (int i = 0; i < unrolled_run; ++i) visit(run * unrolled_run + i - radius);
   }
-  UNROLL for (int d = runs * unrolled_run - radius; d <= radius; ++d) visit(d);
+  UNROLL
+  for (int d = runs * unrolled_run - radius; d <= radius; ++d) visit(d);
 }
 
 // Calls visit(dx, dy) over a square window, column by column, which is the way that a thread's patch lies.
 PIXEL_FN void for_each_offset(int radius, auto visit) {
-  const auto column = [&](int dx) { UNROLL for (int dy = -radius; dy <= radius; ++dy) visit(dx, dy); };
+  const auto column = [&](int dx) {
+    UNROLL
+    for (int dy = -radius; dy <= radius; ++dy) visit(dx, dy);
+  };
   if (radius <= widest_unrolled_window) {
-    UNROLL for (int dx = -radius; dx <= radius; ++dx) column(dx);
+    UNROLL
+    for (int dx = -radius; dx <= radius; ++dx) column(dx);
   } else {
-    ROLLED for (int dx = -radius; dx <= radius; ++dx) column(dx);
+    ROLLED
+    for (int dx = -radius; dx <= radius; ++dx) column(dx);
   }
 }
 

@@ -55,12 +55,14 @@ PIXEL_FN auto elementwise(Op op, const T&... operands) {
   constexpr int channels = (channels_in<T> | ...);
   if constexpr (channels > 0) {
     Pixel<decltype(op(element<(channels_in<T> > 0)>(operands, 0)...)), channels> result;
-    UNROLL for (int c = 0; c < channels; ++c) result[c] = op(element<(channels_in<T> > 0)>(operands, c)...);
+    UNROLL
+    for (int c = 0; c < channels; ++c) result[c] = op(element<(channels_in<T> > 0)>(operands, c)...);
     return result;
   } else {
     constexpr int lanes = (lanes_in<T> | ...);
     Lanes<decltype(op(element<(lanes_in<T> > 0)>(operands, 0)...)), lanes> result;
-    UNROLL for (int n = 0; n < lanes; ++n) result[n] = op(element<(lanes_in<T> > 0)>(operands, n)...);
+    UNROLL
+    for (int n = 0; n < lanes; ++n) result[n] = op(element<(lanes_in<T> > 0)>(operands, n)...);
     return result;
   }
 }
@@ -99,7 +101,8 @@ LIFT_OPERATOR(>=)
 template <AnyCompound Mask>
 PIXEL_FN bool any(const Mask& mask) {
   bool found = false;
-  UNROLL for (int i = 0; i < lanes_in<Mask> + channels_in<Mask>; ++i) found |= any(mask[i]);
+  UNROLL
+  for (int i = 0; i < lanes_in<Mask> + channels_in<Mask>; ++i) found |= any(mask[i]);
   return found;
 }
 
@@ -118,7 +121,8 @@ PIXEL_FN Pixel<T, 1> grey(const T& value) {
 template <int C, class T, int From>
 PIXEL_FN Pixel<T, C> spread(const Pixel<T, From>& pixel) {
   Pixel<T, C> result;
-  UNROLL for (int c = 0; c < C; ++c) result[c] = pixel[c % From];
+  UNROLL
+  for (int c = 0; c < C; ++c) result[c] = pixel[c % From];
   return result;
 }
 
@@ -126,7 +130,8 @@ PIXEL_FN Pixel<T, C> spread(const Pixel<T, From>& pixel) {
 template <class T, int C>
 PIXEL_FN T length2(const Pixel<T, C>& pixel) {
   T sum = pixel[0] * pixel[0];
-  UNROLL for (int c = 1; c < C; ++c) sum = fma(pixel[c], pixel[c], sum);
+  UNROLL
+  for (int c = 1; c < C; ++c) sum = fma(pixel[c], pixel[c], sum);
   return sum;
 }
 

@@ -1,6 +1,7 @@
 #include "cuda/stopwatch.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.hpp"
 
@@ -87,7 +88,10 @@ RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort 
 
   const int runs_a_replay = thorough ? round_up(runs, static_cast<int>(sets.size())) : runs;
   report.us = replay_time(gpu, sets, runs_a_replay, thorough && runs == 24 ? 7 : (thorough ? 3 : 1));
-  for (size_t k = 0; k < times.size(); ++k) report.kernels[k].us = times.size() == 1 ? report.us : times[k];
+  const double event_us =
+      (std::reduce(times.begin(), times.end()) - report.us) / static_cast<double>(times.size());
+  for (size_t k = 0; k < times.size(); ++k)
+    report.kernels[k].us = std::max(times[k] - event_us, times[k] / 10);
   return report;
 }
 

@@ -5,8 +5,8 @@
 
 namespace fuselab {
 
-// The whole is timed in replays of a CUDA graph, and each kernel between events. The events cost a
-// microsecond or two, so the kernels' times may add up to a little more than the whole.
+// The whole is timed in replays of a CUDA graph, and each kernel between events. An event costs about two
+// microseconds; that shows as the gap between the two measures, and is taken off each kernel.
 RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort effort,
                        const std::stop_token& stop);
 

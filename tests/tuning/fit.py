@@ -22,7 +22,6 @@ MULTIPROCESSORS, CLOCK_MHZ = 132, 1980
 HALF_RATE_CYCLES, SPECIAL_CYCLES = 0.55, 2.0
 FIRST_GUESS = {
     "launch_us": 2.0,
-    "event_us": 2.0,
     "usable_bandwidth": 0.9,
     "issue_cycles": 0.28,
     "transaction_cycles": 1.0,
@@ -63,7 +62,7 @@ def predicted_us(c: dict[str, float], d: dict[str, Array], gb_per_s: float) -> A
         blocks_each * busy / CLOCK_MHZ,
         blocks_each / resident * alone / CLOCK_MHZ,
     )
-    return c["launch_us"] + c["event_us"] * (d["kernels"] > 1) + steady + c["tail_share"] * alone / CLOCK_MHZ
+    return c["launch_us"] + steady + c["tail_share"] * alone / CLOCK_MHZ
 
 
 def main() -> None:

@@ -60,8 +60,7 @@ void print_row(const Subject& subject, const Program& heat, size_t k, double us)
   const Schedule& schedule = heat.plan[k].schedule;
   const Demand& demand = schedule.demand;
   const Binary& binary = heat.binaries[k]->binary({});
-  std::cout << subject.chain << ',' << k << ',' << heat.plan.size() << ',' << schedule.block.width << 'x'
-            << schedule.block.height;
+  std::cout << subject.chain << ',' << k << ',' << schedule.block.width << 'x' << schedule.block.height;
   for (const auto& [region, patch] : schedule.phases) {
     std::cout << ' ' << region.width() << 'x' << region.height() << '/' << patch.width << 'x' << patch.height;
   }
@@ -81,7 +80,7 @@ void sweep(size_t tilings, std::span<char*> chains) {
   std::vector<Subject> subjects;
   for (const char* chain : chains) subjects.push_back(make_subject(chain, tilings, queue));
 
-  std::cout << "chain,kernel,kernels,layout,us,predicted_us,true_registers,local_bytes,registers,threads,"
+  std::cout << "chain,kernel,layout,us,predicted_us,true_registers,local_bytes,registers,threads,"
                "shared_bytes,"
                "blocks,bytes,barriers,instructions,half_rate,special,transactions,loaded,waits,code,path_"
                "instructions,"

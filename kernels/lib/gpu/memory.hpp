@@ -30,7 +30,8 @@ struct Samples {
       const uint2 pair = __ldg(reinterpret_cast<const uint2*>(from));
       word[0] = pair.x, word[1] = pair.y;
     } else {
-      UNROLL for (int i = 0; i < bytes / 4; i += 4) {
+      UNROLL
+      for (int i = 0; i < bytes / 4; i += 4) {
         const uint4 four = __ldg(reinterpret_cast<const uint4*>(from) + i / 4);
         word[i] = four.x, word[i + 1] = four.y, word[i + 2] = four.z, word[i + 3] = four.w;
       }
@@ -51,7 +52,8 @@ struct Samples {
     } else if constexpr (bytes == 8) {
       *reinterpret_cast<uint2*>(to) = {word[0], word[1]};
     } else {
-      UNROLL for (int i = 0; i < bytes / 4; i += 4) reinterpret_cast<uint4*>(to)[i / 4] = four_words(i);
+      UNROLL
+      for (int i = 0; i < bytes / 4; i += 4) reinterpret_cast<uint4*>(to)[i / 4] = four_words(i);
     }
   }
 
@@ -93,11 +95,13 @@ struct Packed : Buffer {
   template <int First, int C, int W, int H, int Run>
   [[nodiscard]] PIXEL_FN Pixels<W, H, C> read(const Spots<W, H, Run>& spots) const {
     Pixels<W, H, C> pixels;
-    UNROLL for (int lane = 0; lane < W * H; lane += Run) {
+    UNROLL
+    for (int lane = 0; lane < W * H; lane += Run) {
       Samples<Sample, Run * PerPixel> run;
       run.load(address(spots.x[lane % W], spots.y[lane / W]));
-      UNROLL for (int i = 0; i < Run * C; ++i) pixels[i % C][lane + i / C] =
-          run.get(i / C * PerPixel + First + i % C);
+      UNROLL
+      for (int i = 0; i < Run * C; ++i)
+        pixels[i % C][lane + i / C] = run.get(i / C * PerPixel + First + i % C);
     }
     return pixels;
   }
@@ -108,7 +112,8 @@ struct Packed : Buffer {
   [[nodiscard]] PIXEL_FN static auto pack_row(int row, const Pixels<W, H, C>& colour,
                                               const Pixels<W, H, 1>& alpha) {
     Samples<Sample, W * PerPixel> run;
-    UNROLL for (int i = 0; i < W * PerPixel; ++i) {
+    UNROLL
+    for (int i = 0; i < W * PerPixel; ++i) {
       const int lane = row * W + i / PerPixel;
       run.set(i, i % PerPixel < colours ? colour[i % PerPixel % C][lane] : alpha[0][lane]);
     }
@@ -118,7 +123,8 @@ struct Packed : Buffer {
   template <int W, int H, int C>
   PIXEL_FN void write(const Patch<W, H>& patch, const Pixels<W, H, C>& colour,
                       const Pixels<W, H, 1>& alpha = Pixels<W, H, 1>{} + 1.0F) const {
-    UNROLL for (int row = 0; row < H; ++row) {
+    UNROLL
+    for (int row = 0; row < H; ++row) {
       const auto run = pack_row<W, H>(row, colour, alpha);
       const int y = patch.image_y() + row;
       if (row == 0 || y < patch.frame.image.height) run.store(address(patch.image_x(), y));
@@ -136,13 +142,15 @@ struct Planes : Buffer {
   template <int W, int H, int Run>
   [[nodiscard]] PIXEL_FN Pixels<W, H, C> read(const Spots<W, H, Run>& spots) const {
     Pixels<W, H, C> pixels;
-    UNROLL for (int c = 0; c < C; ++c) pixels[c] = plane(c).colour(spots)[0];
+    UNROLL
+    for (int c = 0; c < C; ++c) pixels[c] = plane(c).colour(spots)[0];
     return pixels;
   }
 
   template <int W, int H>
   PIXEL_FN void write(const Patch<W, H>& patch, const Pixels<W, H, C>& pixels) const {
-    UNROLL for (int c = 0; c < C; ++c) plane(c).write(patch, grey(pixels[c]));
+    UNROLL
+    for (int c = 0; c < C; ++c) plane(c).write(patch, grey(pixels[c]));
   }
 };
 
@@ -158,7 +166,8 @@ struct Screen {
                       const Pixels<W, H, 1>& alpha = Pixels<W, H, 1>{} + 1.0F) const {
     if (surface == 0) return floats.write(patch, colour, alpha);
     const int x_bytes = patch.image_x() * 4;
-    UNROLL for (int row = 0; row < H; ++row) {
+    UNROLL
+    for (int row = 0; row < H; ++row) {
       const auto run = Packed<u8, 4>::pack_row<W, H>(row, colour, alpha);
       const int y = patch.image_y() + row;
       if constexpr (W == 4) {
@@ -167,7 +176,8 @@ struct Screen {
           continue;
         }
       }
-      UNROLL for (int i = 0; i < W; ++i) {
+      UNROLL
+      for (int i = 0; i < W; ++i) {
         if (patch.image_x() + i < patch.frame.image.width && y < patch.frame.image.height) {
           surf2Dwrite(run.word[i], surface, x_bytes + 4 * i, y);
         }

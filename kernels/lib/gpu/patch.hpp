@@ -43,9 +43,10 @@ template <int W, int H>
 PIXEL_FN Spots<W, H, W> spots_of(const Patch<W, H>& patch) {
   Spots<W, H, W> spots;
   const int left = clamp_index(patch.image_x(), patch.frame.image.width - 1) & -W;
-  UNROLL for (int i = 0; i < W; ++i) spots.x[i] = left + i;
-  UNROLL for (int i = 0; i < H; ++i) spots.y[i] =
-      clamp_index(patch.image_y() + i, patch.frame.image.height - 1);
+  UNROLL
+  for (int i = 0; i < W; ++i) spots.x[i] = left + i;
+  UNROLL
+  for (int i = 0; i < H; ++i) spots.y[i] = clamp_index(patch.image_y() + i, patch.frame.image.height - 1);
   return spots;
 }
 
@@ -63,7 +64,8 @@ template <int Threads, int W, int H, int X0, int Y0, int Width, int Height>
 PIXEL_FN void for_each_patch(const Frame& frame, Region<X0, Y0, Width, Height> /*region*/, auto compute) {
   constexpr unsigned columns = Width / W;
   constexpr unsigned patches = columns * (Height / H);
-  ROLLED for (unsigned i = threadIdx.x; i < patches; i += Threads) {
+  ROLLED
+  for (unsigned i = threadIdx.x; i < patches; i += Threads) {
     const Patch<W, H> patch{frame, X0 + static_cast<int>(i % columns) * W,
                             Y0 + static_cast<int>(i / columns) * H, X0};
     if (patch.image_x() < frame.image.width && patch.image_y() < frame.image.height) compute(patch);

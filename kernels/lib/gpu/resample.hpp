@@ -59,8 +59,10 @@ struct Resampler {
     return weighted_sum(patch, tap_count, [&](const int* sources) {
       const auto own = spots_of(patch);
       Spots<W, H, across ? 1 : W> spots;
-      UNROLL for (int i = 0; i < W; ++i) spots.x[i] = across ? sources[i] : own.x[i];
-      UNROLL for (int i = 0; i < H; ++i) spots.y[i] = across ? own.y[i] : sources[i];
+      UNROLL
+      for (int i = 0; i < W; ++i) spots.x[i] = across ? sources[i] : own.x[i];
+      UNROLL
+      for (int i = 0; i < H; ++i) spots.y[i] = across ? own.y[i] : sources[i];
       return fetch(spots);
     });
   }
@@ -73,12 +75,15 @@ struct Resampler {
         tile.window(across ? Line{tile.frame, 0, patch.y} : Line{tile.frame, patch.x, 0, patch.region_x});
     return weighted_sum(patch, tap_count, [&](const int* sources) {
       decltype(tile.read(patch)) pixels;
-      UNROLL for (int i = 0; i < (across ? W : H); ++i) {
+      UNROLL
+      for (int i = 0; i < (across ? W : H); ++i) {
         const Point corner = tile.frame.corner;
         const auto read = across ? line(sources[i] - corner.x, 0) : line(0, sources[i] - corner.y);
-        UNROLL for (int j = 0; j < (across ? H : W); ++j) {
+        UNROLL
+        for (int j = 0; j < (across ? H : W); ++j) {
           const int lane = across ? j * W + i : i * W + j;
-          UNROLL for (int c = 0; c < pixels.channels; ++c) pixels[c][lane] = read[c][j];
+          UNROLL
+          for (int c = 0; c < pixels.channels; ++c) pixels[c][lane] = read[c][j];
         }
       }
       return pixels;
@@ -93,11 +98,12 @@ struct Resampler {
     Lanes<float, W * H> weights;
     const auto read_tap = [&](int j) {
       int sources[outputs];
-      UNROLL for (int i = 0; i < outputs; ++i) {
+      UNROLL
+      for (int i = 0; i < outputs; ++i) {
         const Tap own = taps.tap(first, i, j);
         sources[i] = own.source;
-        UNROLL for (int k = 0; k < (across ? H : W); ++k) weights[across ? k * W + i : i * W + k] =
-            own.weight;
+        UNROLL
+        for (int k = 0; k < (across ? H : W); ++k) weights[across ? k * W + i : i * W + k] = own.weight;
       }
       return read(sources);
     };
@@ -110,8 +116,13 @@ struct Resampler {
     };
     constexpr int run = Taps::run;
     const int runs = (tap_count - 1) / run;
-    ROLLED for (int r = 0; r < runs; ++r) { UNROLL for (int i = 1; i <= run; ++i) add_tap(r * run + i); }
-    UNROLL for (int j = runs * run + 1; j < tap_count; ++j) add_tap(j);
+    ROLLED
+    for (int r = 0; r < runs; ++r) {
+      UNROLL
+      for (int i = 1; i <= run; ++i) add_tap(r * run + i);
+    }
+    UNROLL
+    for (int j = runs * run + 1; j < tap_count; ++j) add_tap(j);
     return sum;
   }
 };

@@ -56,7 +56,8 @@ struct Tile {
   [[nodiscard]] PIXEL_FN auto window(const Patch<W, H>& patch) const {
     return [from = SharedReader(corner_of(patch)), skew = patch.region_x - X0](int dx, int dy) {
       Pixels<W, H, C> pixels;
-      UNROLL for (int row = 0; row < C * H; ++row) {
+      UNROLL
+      for (int row = 0; row < C * H; ++row) {
         const int first = index(row / H, dx, dy + row % H);
         float* to = &pixels[row / H][row % H * W];
         if constexpr (W == 1) {
@@ -85,7 +86,8 @@ struct Tile {
   template <int W, int H>
   PIXEL_FN void write(const Patch<W, H>& patch, const Pixels<W, H, C>& pixels) const {
     float* corner = corner_of(patch);
-    UNROLL for (int row = 0; row < C * H; ++row) {
+    UNROLL
+    for (int row = 0; row < C * H; ++row) {
       float* to = corner + index(row / H, 0, row % H);
       const float* from = &pixels[row / H][row % H * W];
       if constexpr (W == 1) {
@@ -135,7 +137,8 @@ struct Tile {
     // The columns beside the image come first, corners included, and then the rows above and below it.
     constexpr unsigned beside = 2 * ReachX * Height;
     const unsigned end = beside + (crosses_y ? 2 * ReachY * Width : 0);
-    ROLLED for (unsigned i = threadIdx.x + (crosses_x ? 0 : beside); i < end; i += Threads) {
+    ROLLED
+    for (unsigned i = threadIdx.x + (crosses_x ? 0 : beside); i < end; i += Threads) {
       const auto beyond = [](int k, int reach, int length) {
         return k < reach ? k - reach : length + k - reach;
       };

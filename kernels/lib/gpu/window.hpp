@@ -27,14 +27,17 @@ PIXEL_FN auto memory_window(const Patch<W, H>& patch, Edge edge, auto fetch) {
     const int left = patch.image_x() + dx;
     const int top = patch.image_y() + dy;
     Spots<W, H, ReachesAcross ? 1 : W> spots;
-    UNROLL for (int i = 0; i < W; ++i) spots.x[i] =
-        ReachesAcross ? edge.place(left + i, width) : spots_of(patch).x[i];
-    UNROLL for (int i = 0; i < H; ++i) spots.y[i] = edge.place(top + i, height);
+    UNROLL
+    for (int i = 0; i < W; ++i)
+      spots.x[i] = ReachesAcross ? edge.place(left + i, width) : spots_of(patch).x[i];
+    UNROLL
+    for (int i = 0; i < H; ++i) spots.y[i] = edge.place(top + i, height);
 
     const auto pixels = fetch(spots);
     if (edge.border != Border::zero) return pixels;
     Lanes<bool, W * H> inside;
-    UNROLL for (int n = 0; n < W * H; ++n) {
+    UNROLL
+    for (int n = 0; n < W * H; ++n) {
       inside[n] = (!ReachesAcross || static_cast<unsigned>(left + n % W) < static_cast<unsigned>(width)) &
                   (static_cast<unsigned>(top + n / W) < static_cast<unsigned>(height));
     }
