@@ -67,7 +67,7 @@ struct Median {
       high = select(median_is_low, below, high);
       low = select(median_is_low, low, above);
     }
-    return low;
+    return select(low > high, in(0, 0), low);  // The ends cross only when every value is NaN.
   }
 };
 

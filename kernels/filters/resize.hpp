@@ -29,33 +29,52 @@ struct Resize {
     param(&Resize::height, "height", sides, "In pixels, in place of scale; 0 keeps the proportions.");
     param(&Resize::method, "method", Choice{"nearest bilinear bicubic lanczos"},
           "bicubic is Catmull-Rom, and lanczos has three lobes.");
-    param(&Resize::align, "align", Choice{"center origin"}, "origin puts output (0, 0) on input (0, 0).");
+    param(&Resize::align, "align", Choice{"center origin"},
+          "center makes the edges meet; origin puts output (0, 0) on input (0, 0).");
   }
 
   [[nodiscard]] constexpr Alpha alpha() const {
     return method == Method::nearest ? Alpha::compute : Alpha::weigh;
   }
 
-  struct Pass {
-    Axis axis;
-    int from, to;
-    Method method;
-    Align align;
+  // `outputs` pixels of the result span `inputs` of the source.
+  struct Ratio {
+    int inputs, outputs;
 
-    [[nodiscard]] double step() const { return static_cast<double>(from) / to; }
-    [[nodiscard]] double widening() const { return from > to ? step() : 1; }
-    // The methods are listed by the half-width of their kernels.
-    [[nodiscard]] double reach() const { return static_cast<int>(method) * widening(); }
+    // The simplest that is within a float's error of 1 / scale.
+    static Ratio of_scale(double scale) {
+      for (int inputs = 1;; ++inputs) {
+        const auto outputs = static_cast<int>(host::floor(scale * inputs + 0.5));
+        if (host::abs(scale * inputs - outputs) <= 1e-6 * outputs) return {inputs, outputs};
+      }
+    }
 
-    [[nodiscard]] Resample access() const {
+    static Ratio of_lengths(int from, int to) {
       int divisor = from;
       for (int rest = to; rest != 0;) {
         const int next = divisor % rest;
         divisor = rest;
         rest = next;
       }
+      return {from / divisor, to / divisor};
+    }
+  };
+
+  struct Pass {
+    Axis axis;
+    int length;
+    Ratio ratio;
+    Method method;
+    Align align;
+
+    [[nodiscard]] double source_of(double output) const { return output * ratio.inputs / ratio.outputs; }
+    [[nodiscard]] double widening() const { return ratio.inputs > ratio.outputs ? source_of(1) : 1; }
+    // The methods are listed by the half-width of their kernels.
+    [[nodiscard]] double reach() const { return static_cast<int>(method) * widening(); }
+
+    [[nodiscard]] Resample access() const {
       const int taps = method == Method::nearest ? 1 : static_cast<int>(host::ceil(2 * reach()));
-      return {axis, to, taps, to / divisor, from / divisor};
+      return {axis, length, taps, ratio.outputs, ratio.inputs};
     }
 
     [[nodiscard]] double kernel(double distance) const {
@@ -70,8 +89,7 @@ struct Resize {
     }
 
     void list_taps(int output, Tap* taps) const {
-      const double centre =
-          align == Align::origin ? 1.0 * output * from / to : (output + 0.5) * from / to - 0.5;
+      const double centre = align == Align::origin ? source_of(output) : source_of(output + 0.5) - 0.5;
       const auto first = static_cast<int>(method == Method::nearest ? host::floor(centre + 0.5)
                                                                     : host::floor(centre - reach()) + 1);
       const int count = access().taps;
@@ -86,17 +104,21 @@ struct Resize {
     double factor = scale;
     if (width > 0) factor = static_cast<double>(width) / in.width;
     if (height > 0) factor = static_cast<double>(height) / in.height;
-    const auto side = [&](int asked, int now) {
-      const long long scaled = asked > 0 ? asked : host::ceil(now * factor);
-      return static_cast<int>(scaled < (1 << 30) ? scaled : 1 << 30);
+    const auto pass_along = [&](Axis axis, int from, int asked) {
+      const long long scaled = asked > 0 ? asked : host::ceil(from * factor);
+      const auto to = static_cast<int>(scaled < (1 << 30) ? scaled : 1 << 30);
+      // Centred, the edges meet, which keeps symmetry. From the origin, a scale of 0.5 takes every second
+      // pixel.
+      const bool by_scale = align == Align::origin && width == 0 && height == 0;
+      return Pass{axis, to, by_scale ? Ratio::of_scale(scale) : Ratio::of_lengths(from, to), method, align};
     };
-    const Pass across{Axis::across, in.width, side(width, in.width), method, align};
-    const Pass down{Axis::down, in.height, side(height, in.height), method, align};
+    const Pass across = pass_along(Axis::across, in.width, width);
+    const Pass down = pass_along(Axis::down, in.height, height);
     const auto apply = [&](const Pass& pass, auto image) {
-      return pass.from == pass.to ? image : add(pass, image);
+      return pass.ratio.inputs == pass.ratio.outputs ? image : add(pass, image);
     };
     // Across reads scattered pixels and costs more, so it runs where there are fewer rows.
-    return down.to > down.from ? apply(down, apply(across, in)) : apply(across, apply(down, in));
+    return down.length > in.height ? apply(down, apply(across, in)) : apply(across, apply(down, in));
   }
 };
 

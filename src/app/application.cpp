@@ -48,7 +48,7 @@ class Application : Startup {
 
   void run() {
     while (!is_finished()) {
-      window_.wait_for_events(lab.message ? std::optional(lab.message->until) : std::nullopt);
+      window_.wait_for_events(lab.message ? lab.message->until : std::nullopt);
       probe.events_polled();
       take_in_news();
       edit();

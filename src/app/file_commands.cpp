@@ -126,6 +126,7 @@ void FileCommands::export_image() {
 void FileCommands::quit() {
   after_securing_work([this] {
     lab_.message.reset();
+    if (lab_.results().files_being_written > 0) lab_.say("Fuselab closes once the export is written.");
     has_quit_ = true;
   });
 }

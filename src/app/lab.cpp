@@ -5,6 +5,7 @@
 
 #include "app/graph_layout.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace fuselab {
 namespace {
@@ -19,6 +20,12 @@ std::optional<std::string> first_selection(const Graph& graph) {
     if (filter != nullptr && !filter->params.empty()) return node.id;
   }
   return std::nullopt;
+}
+
+// Stands in for a lost image that nothing in view reads.
+SharedImage unread_image() {
+  static const auto image = std::make_shared<const Image>(ImageInfo{{1, 1}});
+  return image;
 }
 
 }  // namespace
@@ -41,7 +48,7 @@ void Lab::open(Graph new_graph, const std::filesystem::path& file) {
     if (node.filter != input_filter) continue;
     if (!node.path.empty()) {
       images_.reload(node.path);
-    } else if (file.empty() && index < old_inputs.size()) {
+    } else if (index < old_inputs.size()) {
       node.path = graph().find(old_inputs[index])->path;
     }
     ++index;
@@ -51,10 +58,12 @@ void Lab::open(Graph new_graph, const std::filesystem::path& file) {
   selected = first_selection(graph());
   pinned.reset();
   opening_.clear();
+  message.reset();
   ++graphs_opened_;
 }
 
 void Lab::open_image(const std::string& input, const std::filesystem::path& path) {
+  message.reset();
   opening_[input] = std::filesystem::absolute(path).lexically_normal().string();
   images_.reload(opening_[input]);
 }
@@ -78,10 +87,7 @@ void Lab::say(std::string text) {
   message = Message{std::move(text), false, std::chrono::steady_clock::now() + 4s};
 }
 
-void Lab::complain(std::string text) {
-  const auto time_to_read = 4s + 80ms * std::ssize(text);
-  message = Message{std::move(text), true, std::chrono::steady_clock::now() + time_to_read};
-}
+void Lab::complain(std::string text) { message = Message{std::move(text), true, std::nullopt}; }
 
 void Lab::attempt(const std::function<void()>& action) {
   try {
@@ -94,7 +100,7 @@ void Lab::attempt(const std::function<void()>& action) {
 void Lab::poll() {
   results_ = session.snapshot();
   if (!results_.fatal_error.empty()) throw Error(results_.fatal_error);
-  if (message && std::chrono::steady_clock::now() >= message->until) message.reset();
+  if (message && message->until && std::chrono::steady_clock::now() >= *message->until) message.reset();
 
   // Good news must not hide bad news that came with it.
   std::vector<Notice> notices = session.take_notices();
@@ -122,6 +128,12 @@ void Lab::adopt_opened_images() {
   });
 }
 
+bool Lab::is_in_view(const Node& node) const {
+  const std::optional<std::string> shown = viewed();
+  return shown &&
+         would_make_cycle(graph(), *shown, node.id);  // A wire back closes a loop only if one leads here.
+}
+
 // None while an image is loading or lacking, or there is nothing to view.
 std::optional<Edit> Lab::current_edit() {
   std::vector<SharedImage> inputs;
@@ -139,7 +151,8 @@ std::optional<Edit> Lab::current_edit() {
       complete = false;
       continue;
     }
-    const LoadedImage loaded = images_.get(node.path);
+    LoadedImage loaded = images_.get(node.path);
+    if (!loaded.image && !loaded.loading && !is_in_view(node)) loaded.image = unread_image();
     loading_ |= loaded.loading;
     if (!loaded.image && !loaded.loading) input_error_ = loaded.error;
     complete &= loaded.image != nullptr;
@@ -180,6 +193,14 @@ std::vector<Problem> Lab::problems() {
     if (node.filter != input_filter || node.path.empty()) continue;
     const LoadedImage loaded = images_.get(node.path);
     if (!loaded.image && !loaded.loading) found.push_back({node.id, loaded.error});
+  }
+  // Sizes are known only once the graph is lowered, and errors from there begin with their node.
+  for (const Node& node : graph().nodes) {
+    const bool is_marked = std::ranges::count(found, node.id, &Problem::node) > 0;
+    if (!results_.error.empty() && !is_marked &&
+        results_.error.starts_with("node " + in_quotes(node.id) + ":")) {
+      found.push_back({node.id, results_.error});
+    }
   }
   return found;
 }

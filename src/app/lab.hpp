@@ -18,7 +18,8 @@ namespace fuselab {
 struct Message {
   std::string text;
   bool is_error = false;
-  std::chrono::steady_clock::time_point until;
+  std::optional<std::chrono::steady_clock::time_point>
+      until;  // An error stays until it is clicked or replaced.
 };
 
 class Lab {
@@ -38,7 +39,7 @@ class Lab {
   [[nodiscard]] Node* selected_node();
   [[nodiscard]] std::optional<std::string> viewed() const;
 
-  // A graph with no file, such as an example, takes over the present images.
+  // Inputs that name no image, as an example's do, take over the present ones.
   void open(Graph graph, const std::filesystem::path& file = {});
   // Counts up whenever another graph is opened.
   [[nodiscard]] int graphs_opened() const { return graphs_opened_; }
@@ -75,6 +76,7 @@ class Lab {
 
  private:
   void adopt_opened_images();
+  [[nodiscard]] bool is_in_view(const Node& node) const;
   std::optional<Edit> current_edit();
 
   ImageLoader images_;

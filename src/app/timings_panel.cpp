@@ -53,6 +53,12 @@ void draw_speed_up(const PerMode<std::optional<Timing>>& timings) {
         format_bytes(bytes_moved(fused->report)) + " moved, not " + format_bytes(bytes_moved(staged->report));
     if (bytes_moved(fused->report) == bytes_moved(staged->report)) detail = "the same bytes are moved";
     colour = palette::text;
+    // The same kernels timed twice would show only the noise of timing.
+    if (fused->report.kernels.size() == staged->report.kernels.size()) {
+      figure = "1×";
+      claim = "nothing is fused here";
+      detail = "both plans have the same cuts";
+    }
   }
   draw_text(corner + px(0, 17), {0, 0.5F}, figure, in_colour(big, colour));
   const ImVec2 beside = corner + ImVec2(std::max(text_size(figure, big).x + px(12), px(86)), 0);

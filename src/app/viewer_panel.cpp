@@ -23,7 +23,8 @@ ImRect draw_badge(ImVec2 position, ImVec2 anchor, std::string_view text, const T
 }
 
 void draw_verdict(const Lab& lab, const ImRect& room, float middle) {
-  std::string text = lab.error().empty() ? "Verdict pending" : "No verdict";
+  std::string text =
+      lab.error().empty() && lab.phase() != WorkPhase::settled ? "Verdict pending" : "No verdict";
   ImU32 colour = palette::dim;
   if (const std::optional<Difference> verdict = lab.verdict(); verdict && verdict->identical()) {
     text = room.GetWidth() > px(220) ? "Staged and fused: identical" : "identical";
@@ -186,7 +187,8 @@ void ViewerPanel::draw_messages(const ImRect& area) {
   }
   if (!lab_.message) return;
   const ImRect banner =
-      draw_banner(area, bottom, lab_.message->text, lab_.message->is_error ? palette::bad : palette::good);
+      draw_banner(area, bottom, lab_.message->text + (lab_.message->until ? "" : "\nClick to dismiss."),
+                  lab_.message->is_error ? palette::bad : palette::good);
   probe_.mark("banner", "message", banner);
   if (ImGui::IsMouseHoveringRect(banner.Min, banner.Max) && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
     lab_.message.reset();

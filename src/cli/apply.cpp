@@ -27,7 +27,34 @@ Job load_job(const FileJob& files, const Graph& graph, std::optional<Depth> aske
   return job;
 }
 
-void run_job(const FileJob& files, const Graph& graph, const ApplyOptions& options, Backend& backend,
+// Under `auto`, the CPU takes over from a GPU that fails or lacks the memory.
+class Runner {
+ public:
+  Runner(BackendChoice choice, const Console& console)
+      : may_fall_back_(choice == BackendChoice::automatic),
+        console_(console),
+        backend_(open_backend(choice, console)) {}
+
+  RunResult run(const Job& job, Mode mode) {
+    try {
+      return backend_->run(job, mode, {});
+    } catch (const Error& error) {
+      if (!may_fall_back_ || backend_->name() == "cpu") throw;
+      console_.note(std::string("going on with the CPU, as the GPU failed: ") + error.what());
+      backend_ = choose_backend(BackendChoice::cpu).backend;
+      return backend_->run(job, mode, {});
+    }
+  }
+
+  [[nodiscard]] const Backend& backend() const { return *backend_; }
+
+ private:
+  bool may_fall_back_;
+  const Console& console_;
+  std::unique_ptr<Backend> backend_;
+};
+
+void run_job(const FileJob& files, const Graph& graph, const ApplyOptions& options, Runner& runner,
              const Console& console) {
   const Job job = load_job(files, graph, options.depth);
   for (size_t i = 0; i < files.outputs.size(); ++i) {
@@ -37,7 +64,7 @@ void run_job(const FileJob& files, const Graph& graph, const ApplyOptions& optio
       console.note(files.outputs[i].string() + " loses its alpha, which the format lacks; .png keeps it");
     }
   }
-  const RunResult result = backend.run(job, options.mode, {});
+  const RunResult result = runner.run(job, options.mode);
   for (size_t i = 0; i < files.outputs.size(); ++i) save_image(result.outputs[i], files.outputs[i]);
 }
 
@@ -46,7 +73,7 @@ void run_job(const FileJob& files, const Graph& graph, const ApplyOptions& optio
 bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, const Console& console) {
   const Graph graph = options.graph.load(console);
   const std::vector<FileJob> jobs = plan_file_jobs(options, graph);
-  const std::unique_ptr<Backend> backend = open_backend(backend_choice, console);
+  Runner runner(backend_choice, console);
 
   Json written = Json::array();
   Json failures = Json::array();
@@ -54,7 +81,7 @@ bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, co
     const std::string input = jobs[i].inputs[0].string();
     if (jobs.size() > 1) console.err << '[' << i + 1 << '/' << jobs.size() << "] " << input << '\n';
     try {
-      run_job(jobs[i], graph, options, *backend, console);
+      run_job(jobs[i], graph, options, runner, console);
       for (const auto& path : jobs[i].outputs) written.push_back(path.string());
     } catch (const Error& error) {
       if (jobs.size() == 1) throw;
@@ -66,8 +93,8 @@ bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, co
   if (!failures.empty())
     console.note(std::to_string(failures.size()) + " of " + std::to_string(jobs.size()) + " failed");
   if (console.json) {
-    console.print_json({{"backend", backend->name()},
-                        {"device", backend->device()},
+    console.print_json({{"backend", runner.backend().name()},
+                        {"device", runner.backend().device()},
                         {"mode", name_of(options.mode)},
                         {"outputs", written},
                         {"failures", failures},

@@ -102,7 +102,7 @@ void time_all(std::vector<Timing>& timings, Backend& backend, bool tune, const C
     for (const Mode mode : {Mode::fused, Mode::staged}) backend.prepare(timing.job, mode);
   }
   // Timing starts only when all compiling is over, as that would compete for the processor.
-  if (tune) {
+  if (tune && backend.name() != "cpu") {
     console.note("tuning " + counted(timings.size(), "graph") + " on " + backend.device());
     for (const Timing& timing : timings) {
       for (const Mode mode : {Mode::staged, Mode::fused}) backend.tune(timing.job, mode, {});

@@ -95,7 +95,7 @@ class CommandLine {
   int run(const std::vector<std::string>& arguments) {
     try {
       app_.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back.
-      if (!command_) throw UsageError("name a command: apply, explain, bench, verify, filters or doctor");
+      if (!command_) throw UsageError(name_a_command);
       const bool succeeded = command_();
       if (!console_.out.flush()) throw Error("cannot write to standard output");
       return succeeded ? done : failed;
@@ -103,6 +103,9 @@ class CommandLine {
       return app_.exit(request, console_.out, console_.err);
     } catch (const CLI::ParseError& error) {
       console_.json = std::ranges::count(arguments, "--json") > 0;  // Parsing may have stopped before it.
+      if (app_.get_subcommands().empty() && !app_.remaining().empty()) {
+        return refuse(in_quotes(app_.remaining().front()) + " is no command; " + name_a_command);
+      }
       return refuse(error.what());
     } catch (const UsageError& error) {
       return refuse(error.what());
@@ -115,6 +118,9 @@ class CommandLine {
   }
 
  private:
+  static constexpr const char* name_a_command =
+      "name a command: apply, explain, bench, verify, filters or doctor";
+
   int refuse(const std::string& message) {
     console_.fail(message);
     const auto commands = app_.get_subcommands();

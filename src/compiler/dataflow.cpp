@@ -1,6 +1,7 @@
 #include "compiler/dataflow.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace fuselab {
@@ -60,10 +61,10 @@ class Tracer {
       value.user = phase;
     };
     for (const StageId id : group_.writes) use(id, pipeline_.size());
-    for (auto id = group_.stages.rbegin(); id != group_.stages.rend(); ++id) {
-      const Stage& stage = pipeline_[*id];
+    for (const StageId id : std::views::reverse(group_.stages)) {
+      const Stage& stage = pipeline_[id];
       if (!reads_neighbours(stage)) {
-        for (const StageId input : stage.inputs) use(input, values_[*id].tiled ? *id : values_[*id].user);
+        for (const StageId input : stage.inputs) use(input, values_[id].tiled ? id : values_[id].user);
       } else if (wants_tile(stage)) {
         values_[stage.inputs.front()].tiled = true;
       }
@@ -141,11 +142,11 @@ class Tracer {
       assigned[writer] = true;
       flow_.phases[writer].frame = frame;
     };
-    for (auto phase = flow_.phases.rbegin(); phase != flow_.phases.rend(); ++phase) {
-      for (const int tile : phase->recipe.from_tiles) require(tile, phase->frame);
-      for (const Reader& reader : phase->readers) {
+    for (const Phase& phase : std::views::reverse(flow_.phases)) {
+      for (const int tile : phase.recipe.from_tiles) require(tile, phase.frame);
+      for (const Reader& reader : phase.readers) {
         if (reader.tile)
-          require(*reader.tile, pipeline_[reader.stage].resampling ? reader.stage : phase->frame);
+          require(*reader.tile, pipeline_[reader.stage].resampling ? reader.stage : phase.frame);
       }
     }
   }

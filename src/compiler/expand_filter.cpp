@@ -156,6 +156,7 @@ class Adder {
     if (rule == Alpha::compute) {
       return builder_.picture(on_colour(definition, colour_of(first), colour_of(others)...), alpha.colour);
     }
+    if (alpha.colour == first.alpha) return first;  // At these settings the filter does nothing.
     const Picture weighted = builder_.picture(on_colour(definition, weighed(first), weighed(others)...));
     return builder_.picture(on_colour(kernels::Unpremultiply{}, weighted, alpha), alpha.colour);
   }

@@ -1,7 +1,6 @@
 #include "compiler/grouping.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
 #include <queue>
 #include <unordered_map>
@@ -17,11 +16,6 @@ constexpr size_t most_stages = 64;
 
 bool contains(const std::vector<StageId>& sorted, StageId id) {
   return std::ranges::binary_search(sorted, id);
-}
-
-std::string time_text(double us) {
-  if (us < 10000) return std::to_string(std::lround(us)) + " µs";
-  return std::to_string(std::lround(us / 1000)) + " ms";
 }
 
 // Starts from one group a stage and keeps making the merge that saves most. Stages of one node merge first,
@@ -214,11 +208,16 @@ class Grouper {
 
     const Estimate& together = estimate(joined(part, consumer));
     if (!together.obstacle.empty()) return together.obstacle;
-    const std::string next = in_quotes(nodes_of(pipeline_, parts_[consumer].group).front());
-    const double apart = parts_[part].us + parts_[consumer].us;
-    if (together.us < apart) return "Timing showed that fusing on into " + next + " does not pay.";
-    return "Fusing on into " + next + " would take about " + time_text(together.us) + ", against " +
-           time_text(apart) + " apart" + (together.drawback.empty() ? "." : ": " + together.drawback + ".");
+    const std::vector<std::string> own = nodes_of(pipeline_, parts_[part].group);
+    const std::string next_node = nodes_of(pipeline_, parts_[consumer].group).front();
+    const std::string next =
+        (std::ranges::count(own, next_node) > 0 ? "the next pass of " : "") + in_quotes(next_node);
+    const double loss = together.us / (parts_[part].us + parts_[consumer].us) - 1;
+    if (loss < 0) return "Timing showed that fusing with " + next + " does not pay.";
+    const std::string outcome =
+        loss < 0.01 ? "gain nothing" : "take about " + format_fixed(100 * loss, 0) + "% longer";
+    return "Fusing with " + next + " would " + outcome +
+           (together.drawback.empty() ? "." : ": " + together.drawback + ".");
   }
 
   const Pipeline& pipeline_;

@@ -20,7 +20,7 @@ struct Choices {
 };
 
 const Choices& choices_for(Search search) {
-  static const Choices rough{{32, 64, 128}, {8, 32}, {256}, {64}};
+  static const Choices rough{{32, 64, 128, 256}, {4, 12, 32}, {256}, {96}};
   static const Choices thorough{
       {32, 64, 128, 256, 512}, {2, 4, 8, 12, 16, 24, 32, 48, 64}, {128, 256}, {40, 64, 96}};
   return search == Search::rough ? rough : thorough;

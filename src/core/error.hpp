@@ -12,6 +12,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The device is sound, and smaller work may still succeed.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
 // Thrown out of work that nobody wants any more. It is no failure, and is never shown.
 class Cancelled : public std::exception {};
 

@@ -55,6 +55,11 @@ class CudaBackend final : public Backend {
     if (!dragged || job.inputs != kept_inputs_) kept_ = {};
     kept_inputs_ = dragged ? job.inputs : std::vector<SharedImage>{};
 
+    // With a cold cache, the quick generic kernels must get the cores before the slow ones do.
+    if (const auto program = programs_.planned(job, mode); program->binaries.empty()) {
+      programs_.generic(with_unpacked_inputs(*job.pipeline), CompileQueue::Turn::next);
+      program->compile(*job.pipeline, programs_.queue(), CompileQueue::Turn::last);
+    }
     if (const auto program = program_to_draw(job, mode, dragged)) {
       return draw_with(*program, *job.pipeline, job.inputs, mode, canvas, dragged, stop);
     }
@@ -65,7 +70,7 @@ class CudaBackend final : public Backend {
 
   Difference compare_modes(const Job& job, std::stop_token stop) override {
     gpu_.tidy();
-    if (!differ_) differ_.emplace(programs_.queue());
+    if (!differ_) differ_ = std::make_unique<GpuDiffer>(programs_.queue());
     prepare(job, Mode::staged);
     const DeviceBuffer fused = floats_of(job, Mode::fused, stop);
     const DeviceBuffer staged = floats_of(job, Mode::staged, stop);
@@ -149,7 +154,7 @@ class CudaBackend final : public Backend {
 
   Gpu gpu_;
   Programs programs_;
-  std::optional<GpuDiffer> differ_;
+  std::unique_ptr<GpuDiffer> differ_;
   std::vector<std::pair<Layout, Depth>> generic_formats_;
   uint64_t drawn_shape_ = 0;
   std::array<KeptResults, 2> kept_;  // By mode.

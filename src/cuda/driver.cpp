@@ -79,7 +79,7 @@ const Driver& driver() {
 void check_cuda(CUresult result, const char* function) {
   if (result == CUDA_SUCCESS) return;
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    throw Error("the GPU is out of memory; close other programs that use it, or use --backend cpu");
+    throw OutOfMemory("the GPU is out of memory; close other programs that use it, or use --backend cpu");
   }
   throw Error(std::string("CUDA failed in ") + function + ": " + describe(driver(), result));
 }

@@ -6,6 +6,7 @@
 #include "compiler/device_profile.hpp"
 
 // cudaGL.h would bring in OpenGL's headers for two integer types.
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" CUresult cuGraphicsGLRegisterImage(CUgraphicsResource*, unsigned image, unsigned target,
                                               unsigned flags);
 
@@ -31,7 +32,7 @@ namespace fuselab {
 
 struct Driver {
 #define DECLARE(function) decltype(&::function) function = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  FOR_EACH_DRIVER_FUNCTION(DECLARE)
+  FOR_EACH_DRIVER_FUNCTION(DECLARE)  // NOLINT(readability-identifier-naming): NVIDIA's names.
 #undef DECLARE
   int version = 0;  // 13000 for CUDA 13.0.
 };

@@ -9,7 +9,7 @@ namespace {
 
 // One end of a copy is packed rows on the host.
 CUDA_MEMCPY2D rows_copy(size_t row_bytes, int height) {
-  CUDA_MEMCPY2D copy{};
+  CUDA_MEMCPY2D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization): set next.
   copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_HOST;
   copy.srcPitch = copy.dstPitch = copy.WidthInBytes = row_bytes;
   copy.Height = height;
@@ -23,6 +23,15 @@ Gpu::Gpu() {
   stream_ = make_stream();
 }
 
+void Gpu::make_room_for(const char* function, const std::function<CUresult()>& call) {
+  CUresult result = call();
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    release_unused_since(job_);
+    result = call();
+  }
+  check_cuda(result, function);
+}
+
 DeviceBuffer Gpu::allocate(int64_t bytes) {
   for (auto [entry, end] = pool_.equal_range(bytes); entry != end; ++entry) {
     if (entry->second.buffer.use_count() > 1) continue;
@@ -30,10 +39,7 @@ DeviceBuffer Gpu::allocate(int64_t bytes) {
     return entry->second.buffer;
   }
   auto buffer = std::make_shared<DeviceMemory>();
-  if (driver().cuMemAlloc(buffer->out(), bytes) != CUDA_SUCCESS) {
-    release_unused_since(job_);
-    CUDA_CALL(cuMemAlloc, buffer->out(), bytes);
-  }
+  make_room_for("cuMemAlloc", [&] { return driver().cuMemAlloc(buffer->out(), bytes); });
   pool_.emplace(bytes, Pooled{buffer, job_});
   return buffer;
 }
@@ -113,13 +119,14 @@ const OffscreenSurface& Gpu::offscreen_surface(Size size) {
   if (offscreen_.size == size) return offscreen_;
   wait();
   offscreen_ = {};
-  CUDA_ARRAY3D_DESCRIPTOR description{};
-  description.Width = size.width;
-  description.Height = size.height;
-  description.Format = CU_AD_FORMAT_UNSIGNED_INT8;
-  description.NumChannels = 4;
-  description.Flags = CUDA_ARRAY3D_SURFACE_LDST;
-  CUDA_CALL(cuArray3DCreate, offscreen_.array.out(), &description);
+  const CUDA_ARRAY3D_DESCRIPTOR description{.Width = static_cast<size_t>(size.width),
+                                            .Height = static_cast<size_t>(size.height),
+                                            .Depth = 0,
+                                            .Format = CU_AD_FORMAT_UNSIGNED_INT8,
+                                            .NumChannels = 4,
+                                            .Flags = CUDA_ARRAY3D_SURFACE_LDST};
+  make_room_for("cuArray3DCreate",
+                [&] { return driver().cuArray3DCreate(offscreen_.array.out(), &description); });
   offscreen_.surface = make_surface(offscreen_.array.get());
   offscreen_.size = size;
   return offscreen_;
@@ -131,7 +138,8 @@ CUfunction Gpu::function(const std::shared_ptr<Compilation>& compilation, int sh
   if (known != modules_.end() && !known->second.compilation.expired()) return known->second.function;
 
   Loaded loaded{compilation, {}};
-  CUDA_CALL(cuModuleLoadData, loaded.module.out(), compilation->binary(stop).image.data());
+  const char* image = compilation->binary(stop).image.data();
+  make_room_for("cuModuleLoadData", [&] { return driver().cuModuleLoadData(loaded.module.out(), image); });
   CUDA_CALL(cuModuleGetFunction, &loaded.function, loaded.module.get(), kernel_name);
   CUDA_CALL(cuFuncSetAttribute, loaded.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
             shared_bytes);

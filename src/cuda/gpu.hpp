@@ -1,6 +1,7 @@
 // The back end's hold on the GPU: one stream, a pool of buffers, and what is uploaded and loaded already.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -72,6 +73,8 @@ class Gpu {
   };
 
   void release_unused_since(int64_t job);
+  // Makes a driver call that takes memory. If there is none, it frees what earlier jobs left and tries again.
+  void make_room_for(const char* function, const std::function<CUresult()>& call);
 
   Stream stream_;
   int64_t job_ = 0;

@@ -29,7 +29,7 @@ namespace {
 
 struct Nvrtc {
 #define DECLARE(function) decltype(&::function) function = nullptr;  // NOLINT(bugprone-macro-parentheses)
-  FOR_EACH_NVRTC_FUNCTION(DECLARE)
+  FOR_EACH_NVRTC_FUNCTION(DECLARE)  // NOLINT(readability-identifier-naming): NVIDIA's names.
 #undef DECLARE
   nvrtcResult (*set_flow_callback)(nvrtcProgram, int (*)(void*, void*), void*) = nullptr;
   int version = 0;
@@ -40,7 +40,7 @@ Nvrtc load_nvrtc() {
   const std::string packaged = (program_folder() / "../lib/").string();
   const SharedLibrary library{packaged + "libnvrtc.so.13",
                               packaged + "libnvrtc.so.12",
-                              FUSELAB_TOOLKIT_LIBRARIES "/libnvrtc.so",
+                              std::string(FUSELAB_TOOLKIT_LIBRARIES) + "/libnvrtc.so",
                               "libnvrtc.so.13",
                               "libnvrtc.so.12",
                               "/usr/local/cuda/lib64/libnvrtc.so"};
@@ -161,7 +161,7 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
   const std::string log = fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
   if (result != NVRTC_SUCCESS) {
     throw Error(std::string("a kernel did not compile (") + api.nvrtcGetErrorString(result) + "):\n" +
-                log.c_str());
+                log.substr(0, log.find('\0')));
   }
   return {makes_cubin(architecture) ? fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)
                                     : fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX),

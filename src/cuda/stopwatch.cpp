@@ -45,7 +45,12 @@ std::vector<double> kernel_times(Gpu& gpu, std::vector<Execution>& sets, size_t 
 double replay_time(Gpu& gpu, std::vector<Execution>& sets, int runs_a_replay, int replays) {
   LaunchGraph graph;
   CUDA_CALL(cuStreamBeginCapture, gpu.stream(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-  for (int run = 0; run < runs_a_replay; ++run) sets[run % sets.size()].launch({});
+  try {
+    for (int run = 0; run < runs_a_replay; ++run) sets[run % sets.size()].launch({});
+  } catch (const Error&) {
+    driver().cuStreamEndCapture(gpu.stream(), graph.out());  // Or the stream would serve no later job.
+    throw;
+  }
   CUDA_CALL(cuStreamEndCapture, gpu.stream(), graph.out());
   ReadyGraph ready;
   CUDA_CALL(cuGraphInstantiateWithFlags, ready.out(), graph.get(), 0);

@@ -129,10 +129,7 @@ void SessionWorker::follow_edit() {
     if (edit_ && lower_edit()) {
       draw_visible_views();
       wait_for_specialised_kernels();
-      if (!edit_->dragged) {
-        compare_and_measure();
-        tune();
-      }
+      if (!edit_->dragged) study_picture();
       enter(edit_->dragged ? WorkPhase::dragging : WorkPhase::settled);
     }
   } catch (const Cancelled&) {
@@ -196,6 +193,19 @@ void SessionWorker::wait_for_specialised_kernels() {
       draw(view);
       interval = std::min(interval * 2, 250ms);  // A drag's own kernels may need longer still.
     }
+  }
+}
+
+// These need several times the memory of a draw. Lacking it is no reason to give up a GPU that can draw.
+void SessionWorker::study_picture() {
+  try {
+    compare_and_measure();
+    tune();
+  } catch (const OutOfMemory& error) {
+    publish([&](Snapshot&) {
+      mailbox_.notices.push_back(
+          {std::string("The verdict or the timings are missing: ") + error.what(), true});
+    });
   }
 }
 

@@ -31,6 +31,7 @@ class SessionWorker {
   bool lower_edit();
   void draw_visible_views();
   void wait_for_specialised_kernels();
+  void study_picture();
   void compare_and_measure();
   void tune();
 

@@ -29,7 +29,7 @@ ParamSpec number_param(const char* name, const char* help, ParamKind kind, doubl
   return {name, help, kind, value, range.min, range.max, range.low, range.high, range.logarithmic, {}};
 }
 
-ParamSpec choice_param(const char* name, const char* help, int value, kernels::Choice choice) {
+ParamSpec choice_param(std::string_view name, const char* help, int value, kernels::Choice choice) {
   ParamSpec param;
   param.name = name;
   param.help = help;
@@ -59,8 +59,8 @@ FilterSpec describe() {
   if constexpr (requires { Filter::describe(collect); }) Filter::describe(collect);
 
   if (info.has_border || requires { defaults.access(); }) {
-    spec.params.push_back(choice_param(border_param.data(), "What lies beyond the image's edge.", 0,
-                                       {"clamp mirror wrap zero"}));
+    spec.params.push_back(
+        choice_param(border_param, "What lies beyond the image's edge.", 0, {"clamp mirror wrap zero"}));
   }
   return spec;
 }

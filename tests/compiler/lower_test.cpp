@@ -46,6 +46,7 @@ TEST(Lower, WeighsColourByAlphaOnlyWhereThereIsAlpha) {
   EXPECT_EQ(std::ranges::count(with_alpha, "LineBlur"), 4);
   EXPECT_EQ(std::ranges::count(with_alpha, "Premultiply"), 1);
   EXPECT_EQ(with_alpha.back(), "Unpremultiply");
+  EXPECT_EQ(math_of(lowered(parse_chain("box 0 | resize 1"), {colour.size, Layout::rgba})), Names{});
 }
 
 TEST(Lower, EncodesLinearLightForIntegersOnly) {

@@ -54,7 +54,8 @@ TEST(Plan, CutsSayWhy) {
     return plan_of(lowered(chain), mode).front().group.cut_reason;
   };
   EXPECT_TRUE(mentions(first_reason("sobel | sobel border=wrap"), {"wrap"}));
-  EXPECT_TRUE(mentions(first_reason("bilateral 7 | bilateral 7"), {"'bilateral2'", "against", "aprons"}));
+  EXPECT_TRUE(mentions(first_reason("bilateral 7 | bilateral 7"), {"'bilateral2'", "% longer", "aprons"}));
+  EXPECT_TRUE(mentions(first_reason("gaussian 20"), {"the next pass of 'gaussian'"}));
   EXPECT_TRUE(mentions(first_reason(tone, Mode::staged), {"Staged"}));
   EXPECT_TRUE(mentions(first_reason(tone), {"output"}));
 }

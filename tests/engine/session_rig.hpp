@@ -22,6 +22,7 @@ class Script {
     std::unique_lock lock(mutex_);
     calls_.push_back(call);
     changed_.notify_all();
+    if (call == failing_ && out_of_memory) throw OutOfMemory("the card is full");
     if (call == failing_) throw Error("the card fell off the bus");
     if (changed_.wait(lock, stop, [&] { return call != held_; })) return;
     calls_.emplace_back("cancelled");
@@ -44,7 +45,7 @@ class Script {
     return calls_;
   }
 
-  std::atomic<bool> compiled = true, tuning_helps = false;
+  std::atomic<bool> compiled = true, tuning_helps = false, out_of_memory = false;
 
  private:
   std::mutex mutex_;

@@ -184,6 +184,17 @@ TEST_F(SessionTest, AFailingGpuGivesWayToTheCpu) {
   EXPECT_NE(window.notices[0].text.find("fell off the bus"), std::string::npos);
 }
 
+TEST_F(SessionTest, AGpuWithNoMemoryForTheVerdictGoesOnDrawing) {
+  script.out_of_memory = true;
+  script.fail("compare");
+  settle(edit("invert"));
+  EXPECT_EQ(window.results.backend, "cuda");
+  EXPECT_FALSE(window.results.verdict);
+  EXPECT_EQ(window.front.fused.at(0), 235);
+  ASSERT_EQ(window.notices.size(), 1);
+  EXPECT_NE(window.notices[0].text.find("the card is full"), std::string::npos);
+}
+
 TEST_F(SessionTest, AnExportNeedsNoFramesAndOutlivesAFailingGpuAndTheSession) {
   script.fail("run");
   Edit inner = edit("invert | threshold");

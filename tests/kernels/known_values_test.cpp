@@ -177,5 +177,19 @@ TEST(KnownValues, OfPhotosFilteredElsewhere) {
   EXPECT_GE(rows, 3);
 }
 
+TEST(KnownValues, HalvingFromTheOriginTakesEverySecondPixelOfAnOddLine) {
+  const SharedImage ramp = make_image({{11, 1}, Layout::grey, Depth::f32}, [](int x, int, int) { return x; });
+  const Image half = run_chain("resize 0.5 method=nearest align=origin", ramp);
+  ASSERT_EQ(half.size().width, 6);
+  for (int x = 0; x < 6; ++x) EXPECT_EQ(half.at(x, 0, 0), 2 * x);
+}
+
+TEST(KnownValues, TheMedianOfNothingButNanIsNan) {
+  const SharedImage nans = make_image({{3, 3}, Layout::grey, Depth::f32}, [](int, int, int) { return NAN; });
+  for (const char* chain : {"median 0", "median 1", "median 2"}) {
+    EXPECT_TRUE(std::isnan(run_chain(chain, nans).at(1, 1, 0))) << chain;
+  }
+}
+
 }  // namespace
 }  // namespace fuselab::testing

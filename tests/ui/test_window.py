@@ -198,6 +198,20 @@ class WindowTest(unittest.TestCase):
         self.assertEqual((state["nodes"], state["error"]), (before, ""))
         self.assertEqual(self.export(window, "out.png"), bytes(255 - value for value in RAMP))
 
+    def test_a_graph_with_no_image_keeps_the_photo_and_a_lost_spare_one_does_no_harm(self) -> None:
+        nodes = [
+            {"id": "in", "filter": "input"},
+            {"id": "spare", "filter": "input", "path": "lost.png"},
+            {"id": "out", "filter": "output", "inputs": ["in"]},
+        ]
+        (self.folder / "plain.json").write_text(json.dumps({"version": 1, "nodes": nodes}))
+        window = self.start("ramp.npy", "--chain", "invert")
+        window.key("ctrl+o")
+        window.enter("plain.json")
+        state = window.wait("the graph", lambda state: "spare" in state["nodes"] and state["settled"])
+        self.assertEqual(state["error"], "")
+        self.assertEqual(self.export(window, "out.png"), RAMP)
+
     def test_a_faulty_graph_opens_marked_and_can_be_mended(self) -> None:
         self.write_flat("flat.npy", 10, 20, 30)
         nodes = [
