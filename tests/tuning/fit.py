@@ -10,12 +10,13 @@ from __future__ import annotations
 import argparse
 import csv
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 
 MULTIPROCESSORS, CLOCK_MHZ = 132, 1980
 # Few kernels are bound by these two, so they follow from the hardware and are not fitted.
