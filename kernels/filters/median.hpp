@@ -64,8 +64,11 @@ struct Median {
         above = select(is_low, above, min(v, above));
       });
       const auto median_is_low = count > half_the_window;
-      high = select(median_is_low, below, high);
-      low = select(median_is_low, low, above);
+      // A pixel that is done must not move while its neighbours go on, or the result would depend on the
+      // patch.
+      const auto searching = low < high;
+      high = select(searching, select(median_is_low, below, high), high);
+      low = select(searching, select(median_is_low, low, above), low);
     }
     return select(low > high, in(0, 0), low);  // The ends cross only when every value is NaN.
   }

@@ -185,7 +185,9 @@ TEST(KnownValues, HalvingFromTheOriginTakesEverySecondPixelOfAnOddLine) {
 }
 
 TEST(KnownValues, TheMedianOfNothingButNanIsNan) {
-  const SharedImage nans = make_image({{3, 3}, Layout::grey, Depth::f32}, [](int, int, int) { return NAN; });
+  // The ramp beside them keeps the other lanes of a vector searching.
+  const SharedImage nans =
+      make_image({{16, 3}, Layout::grey, Depth::f32}, [](int x, int, int) { return x < 4 ? NAN : x; });
   for (const char* chain : {"median 0", "median 1", "median 2"}) {
     EXPECT_TRUE(std::isnan(run_chain(chain, nans).at(1, 1, 0))) << chain;
   }
