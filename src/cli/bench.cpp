@@ -11,6 +11,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "graph/chain.hpp"
+#include "graph/graph_json.hpp"
 #include "graph/random_graph.hpp"
 #include "io/image_file.hpp"
 
@@ -150,7 +151,8 @@ Json result_as_json(const Timing& timing, Mode mode) {
           {"kernels", report.kernels.size()},
           {"input", describe_image(timing.job.inputs[0]->info())},
           {"identical", timing.identical},
-          {"kernel_details", details}};
+          {"kernel_details", details},
+          {"graph", Json::parse(format_graph(timing.subject->graph))}};
 }
 
 void print_json(const std::vector<Timing>& timings, const Backend& backend, const Console& console) {

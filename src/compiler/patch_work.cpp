@@ -141,7 +141,11 @@ class Counter {
     const Work later_row = in_loop(math_of(stage.next_row_operations) * width_, trips * passes);
     add_rows(total_, later_row, -1);
     total_.fixed += in_loop(math_of(stage.operations) * width_, trips * passes);
-    if (square) total_.fixed.registers += pipeline_[stage.inputs.front()].channels * (width_ + 2.0 * radius);
+    // However tall a column of the window is, only a few of its rows are under way at once.
+    const int rows_in_flight = std::min(2 * radius, 6);
+    if (square)
+      total_.fixed.registers += pipeline_[stage.inputs.front()].channels * (width_ + rows_in_flight);
+    total_.lone_pixels |= stage.operations.loops;
   }
 
   void add_resampler(const Reader& reader, const Stage& stage) {

@@ -63,9 +63,10 @@ PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tili
   double least_cycles = std::numeric_limits<double>::infinity();
   for (const int width : {1, wide}) {
     const PatchWork& work = work_[phase][width == wide ? 1 : 0];
-    const double rows_allowed =
+    const double rows_that_fit =
         std::min((tiling.register_budget - work.fixed.registers) / work.per_row.registers,
                  (longest_code - work.fixed.code) / work.per_row.code);
+    const double rows_allowed = work.lone_pixels ? 0 : rows_that_fit;
     if (width == wide && rows_allowed < 1) break;
     const int tallest =
         std::max(round_down(std::min(static_cast<int>(rows_allowed), tallest_patch), work.height_multiple),

@@ -93,8 +93,11 @@ RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort 
 
   const int runs_a_replay = thorough ? round_up(runs, static_cast<int>(sets.size())) : runs;
   report.us = replay_time(gpu, sets, runs_a_replay, thorough && runs == 24 ? 7 : (thorough ? 3 : 1));
-  const double event_us =
+  // A larger gap than events could make comes from the card's clock changing, and says nothing of them.
+  constexpr double longest_event_us = 3;
+  const double gap_us =
       (std::reduce(times.begin(), times.end()) - report.us) / static_cast<double>(times.size());
+  const double event_us = times.size() == 1 ? gap_us : std::clamp(gap_us, 0.0, longest_event_us);
   for (size_t k = 0; k < times.size(); ++k)
     report.kernels[k].us = std::max(times[k] - event_us, times[k] / 10);
   return report;

@@ -29,11 +29,11 @@ class Lab:
         return json.loads(subprocess.check_output([str(self.program), *arguments, "--json"]))
 
     def fused_us(self, *arguments: str) -> dict[str, float]:
-        report = self.call("bench", *arguments, "--no-tune", "--backend", self.backend)
+        report = self.call("bench", *arguments, "--backend", self.backend)
         return {result["name"]: result["us"] for result in report["results"] if result["mode"] == "fused"}
 
-    def chain_us(self, chain: str) -> float:
-        return self.fused_us("--chain", chain, "--size", UHD)["chain"]
+    def chain_us(self, chain: str, *options: str) -> float:
+        return self.fused_us("--chain", chain, "--size", UHD, *options)["chain"]
 
     def planning_ms(self, chain: str) -> float:
         runs = [self.call("explain", "--chain", chain, "--size", UHD)["planning_ms"] for _ in range(5)]
@@ -52,7 +52,7 @@ def main() -> None:
     lab = Lab(options.program.resolve(), options.backend)
 
     print("| Ten times as much | Before | After | Ratio |\n| --- | --- | --- | --- |")
-    small, large = (lab.fused_us("--size", size) for size in (UHD, "12144x6830"))
+    small, large = (lab.fused_us("--size", size, "--no-tune") for size in (UHD, "12144x6830"))
     for name in small:
         print_row(f"`{name}`, 8.3 to 83 megapixels (µs)", small[name], large[name])
     print_row("20 to 200 nodes (µs)", lab.chain_us(repeated(20)), lab.chain_us(repeated(200)))
