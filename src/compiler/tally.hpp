@@ -12,8 +12,8 @@ namespace fuselab {
 // A tally is known by how it was made. As in the compiler, making the same one again is free.
 class Tally {
  public:
-  // Loops that end by value, as a search does, are taken to go round this often.
-  static constexpr int assumed_rounds = 7;
+  // Loops that end by value, as a search does, are taken to go round this often. It fits the median's times.
+  static constexpr int assumed_rounds = 4;
 
   struct Ledger {
     Operations counts;

@@ -55,7 +55,7 @@ def main() -> None:
     small, large = (lab.fused_us("--size", size, "--no-tune") for size in (UHD, "12144x6830"))
     for name in small:
         print_row(f"`{name}`, 8.3 to 83 megapixels (µs)", small[name], large[name])
-    print_row("20 to 200 nodes (µs)", lab.chain_us(repeated(20)), lab.chain_us(repeated(200)))
+    print_row("20 to 200 nodes, tuned (µs)", lab.chain_us(repeated(20)), lab.chain_us(repeated(200)))
     print_row("Planning them (ms)", lab.planning_ms(repeated(20)), lab.planning_ms(repeated(200)))
 
     radii = (3, 12, 30, 48, 96, 99, 300)
@@ -64,9 +64,8 @@ def main() -> None:
         ("box", [f"box {r}" for r in radii]),
         ("gaussian", [f"gaussian {r // 3}" for r in radii]),
     ):
-        print(
-            f"| `{name}` (µs) | {' | '.join(f'{lab.chain_us(chain):.0f}' for chain in chains)} |", flush=True
-        )
+        times = [f"{lab.chain_us(chain, '--no-tune'):.0f}" for chain in chains]
+        print(f"| `{name}` (µs) | {' | '.join(times)} |", flush=True)
 
 
 if __name__ == "__main__":
