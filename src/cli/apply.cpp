@@ -11,11 +11,8 @@ namespace {
 
 Job load_job(const FileJob& files, const Graph& graph, std::optional<Depth> asked_depth) {
   Job job;
-  std::vector<ImageInfo> infos;
-  for (const auto& path : files.inputs) {
-    job.inputs.push_back(std::make_shared<const Image>(load_image(path)));
-    infos.push_back(job.inputs.back()->info());
-  }
+  for (const auto& path : files.inputs) job.inputs.push_back(std::make_shared<const Image>(load_image(path)));
+  const std::vector<ImageInfo> infos = infos_of(job.inputs);
   std::vector<Depth> depths;
   depths.reserve(files.outputs.size());
   for (const auto& path : files.outputs) depths.push_back(output_depth(path, infos.at(0).depth, asked_depth));

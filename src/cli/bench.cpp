@@ -62,11 +62,10 @@ class JobMaker {
 
   Job job_for(const Subject& subject) {
     Job job;
-    std::vector<ImageInfo> infos;
     for (size_t i = 0; i < subject.graph.ids_of(input_filter).size(); ++i) {
       job.inputs.push_back(users_image_ ? users_image_ : generated_image(subject.enlargement, i));
-      infos.push_back(job.inputs.back()->info());
     }
+    const std::vector<ImageInfo> infos = infos_of(job.inputs);
     Pipeline pipeline = lower(subject.graph, infos, infos.at(0).depth);
     // Colour in, colour out, as the peers have it: a grey result would be a quarter of the bytes.
     if (infos.front().colour_channels() == 3) spread_grey_outputs(pipeline);

@@ -69,4 +69,11 @@ void Image::drop_alpha_if_opaque() {
   });
 }
 
+std::vector<ImageInfo> infos_of(const std::vector<SharedImage>& images) {
+  std::vector<ImageInfo> infos;
+  infos.reserve(images.size());
+  for (const SharedImage& image : images) infos.push_back(image->info());
+  return infos;
+}
+
 }  // namespace fuselab

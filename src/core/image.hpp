@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "core/geometry.hpp"
 
@@ -74,5 +75,7 @@ class Image {
 };
 
 using SharedImage = std::shared_ptr<const Image>;
+
+std::vector<ImageInfo> infos_of(const std::vector<SharedImage>& images);
 
 }  // namespace fuselab

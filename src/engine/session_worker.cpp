@@ -24,13 +24,6 @@ std::string message_of(const std::exception& error) {
   return error.what();
 }
 
-std::vector<ImageInfo> infos_of(const std::vector<SharedImage>& images) {
-  std::vector<ImageInfo> infos;
-  infos.reserve(images.size());
-  for (const SharedImage& image : images) infos.push_back(image->info());
-  return infos;
-}
-
 // Equal for pipelines with the same pixels and the same reports, as before and after adding an unwired node.
 uint64_t fingerprint(const Pipeline& pipeline) {
   Hasher hasher;

@@ -26,19 +26,12 @@ std::string describe(const VerifyCase& test) {
   return joined(parts);
 }
 
-std::vector<ImageInfo> input_infos(const VerifyCase& test) {
-  std::vector<ImageInfo> infos;
-  infos.reserve(test.inputs.size());
-  for (const SharedImage& input : test.inputs) infos.push_back(input->info());
-  return infos;
-}
-
 Job job_for(const VerifyCase& test, Pipeline pipeline) {
   return {std::make_shared<const Pipeline>(std::move(pipeline)), test.inputs, test.variation};
 }
 
 Job file_job(const VerifyCase& test, Depth depth) {
-  return job_for(test, lower(test.graph, input_infos(test), depth));
+  return job_for(test, lower(test.graph, infos_of(test.inputs), depth));
 }
 
 // Keeps one case of each filter, at a different place in each filter's list.
@@ -132,7 +125,7 @@ class Verifier {
   // Draws at once, as the window does after a change of wiring, before any specialised kernel is asked for.
   Check plan_screen(const VerifyCase& test) {
     const Job job = job_for(
-        test, lower_for_screen(test.graph, input_infos(test), test.graph.ids_of(output_filter).back()));
+        test, lower_for_screen(test.graph, infos_of(test.inputs), test.graph.ids_of(output_filter).back()));
     const Picture first = draw(job, Mode::fused);
     report_.generic_draws += first.generic ? 1 : 0;
     for (const Mode mode : {Mode::fused, Mode::staged}) tested_.prepare(job, mode);

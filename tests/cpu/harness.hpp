@@ -78,13 +78,6 @@ inline const std::vector<std::unique_ptr<Backend>>& all_backends() {
 
 inline Backend& widest_backend() { return *all_backends().back(); }
 
-inline std::vector<ImageInfo> infos_of(const std::vector<SharedImage>& images) {
-  std::vector<ImageInfo> infos;
-  infos.reserve(images.size());
-  for (const SharedImage& image : images) infos.push_back(image->info());
-  return infos;
-}
-
 inline Job make_job(const Graph& graph, const std::vector<SharedImage>& inputs, Depth depth = Depth::f32) {
   return {std::make_shared<const Pipeline>(lower(graph, infos_of(inputs), depth)), inputs};
 }
