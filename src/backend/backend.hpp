@@ -65,6 +65,8 @@ struct Counters {
   int64_t images_copied_to_host = 0;
 };
 
+class Instruments;
+
 // For one thread at a time. Failures are thrown as Error, and a stop request as Cancelled.
 class Backend {
  public:
@@ -95,6 +97,9 @@ class Backend {
   // Times the few best plans and remembers the winner, on disk too. Returns at once when that is done
   // already. Says whether the plan changed.
   virtual bool tune(const Job& job, Mode mode, std::stop_token stop) = 0;
+
+  // What a GPU can tell of its kernels besides their times. Null for a back end that has none.
+  [[nodiscard]] virtual Instruments* instruments() { return nullptr; }
 };
 
 }  // namespace fuselab

@@ -124,11 +124,14 @@ struct Port {
   ImageInfo info;
 };
 
+struct Overrides;
+
 struct Pipeline {
   std::vector<Stage> stages;
   std::vector<std::string> node_ids;
   std::vector<Port> inputs, outputs;
   std::vector<Measurement> measurements;
+  std::shared_ptr<const Overrides> overrides;  // Null where the graph leaves everything to the planner.
   bool for_screen = false;  // One float32 output, which Backend::draw() can also write as RGBA8.
   uint64_t shape = 0;       // Equal for pipelines that plan alike, as while a continuous value is dragged.
 

@@ -20,6 +20,9 @@ struct Position {
 // Keys of a graph file that this version does not know, each with its value as JSON text.
 using ExtraKeys = std::map<std::string, std::string>;
 
+// Where the user overrules the planner, by the names in plan_choices.hpp. What is missing is left to it.
+using PlanChoices = std::map<std::string, ParamValue, std::less<>>;
+
 struct Node {
   std::string id, filter;
   std::vector<std::optional<std::string>> inputs;         // Node ids; none where a socket has no wire.
@@ -28,6 +31,7 @@ struct Node {
   std::optional<Position> position;
   std::string path;  // The image that an input node last showed.
   std::string note;  // The user's own words, shown beside the node.
+  PlanChoices plan;
   ExtraKeys extra;
 
   bool operator==(const Node&) const = default;
@@ -39,6 +43,7 @@ enum class Space { stored, linear };
 struct Graph {
   std::vector<Node> nodes;
   Space space = Space::stored;
+  PlanChoices plan;
   ExtraKeys extra;
 
   [[nodiscard]] Node* find(std::string_view id);
