@@ -99,6 +99,24 @@ std::string Lab::input_to_open_into() {
 
 SharedImage Lab::image_of(const Node& input) { return images_.get(input.path).image; }
 
+LoadedImage Lab::image_file(const std::string& path) {
+  files_in_frame_.push_back(path);
+  LoadedImage loaded = images_.get(path);
+  files_loading_ |= loaded.loading;
+  return loaded;
+}
+
+std::optional<Candidate> Lab::candidate(const std::string& node) {
+  std::vector<SharedImage> inputs;
+  for (const Node& input : graph().nodes) {
+    if (input.filter != input_filter) continue;
+    const LoadedImage loaded = images_.get(input.path);
+    if (!loaded.image && (loaded.loading || leads_to(input, node))) return std::nullopt;
+    inputs.push_back(loaded.image ? loaded.image : unread_image());
+  }
+  return Candidate{node, without_layout(graph()), std::move(inputs), node};
+}
+
 void Lab::rename(Node& node, const std::string& name) {
   const bool was_pinned = pinned == node.id;
   rename_node(document, node, name);
@@ -149,6 +167,8 @@ void Lab::poll() {
   thumbnails_pending_ = !thumbnails_.is_up_to_date();
   thumbnail_set_ = thumbnails_.pictures();
   dragged.reset();
+  files_in_frame_.clear();
+  files_loading_ = false;
 }
 
 void Lab::report_changed_images() {
@@ -179,20 +199,18 @@ void Lab::adopt_opened_images() {
   });
 }
 
-bool Lab::is_in_view(const Node& node) const {
-  const std::optional<std::string> shown = viewed();
-  return shown &&
-         would_make_cycle(graph(), *shown, node.id);  // A wire back closes a loop only if one leads here.
+bool Lab::leads_to(const Node& node, const std::optional<std::string>& later) const {
+  // A wire back closes a loop only if one leads here.
+  return later && (*later == node.id || would_make_cycle(graph(), *later, node.id));
 }
 
 // None while an image is loading or lacking, or there is nothing to view.
 std::optional<Edit> Lab::current_edit() {
   std::vector<SharedImage> inputs;
-  std::vector<std::string> paths_in_use;
+  std::vector<std::string> paths_in_use = files_in_frame_;
   loading_ = !opening_.empty();
   input_error_.clear();
   bool complete = true;
-  paths_in_use.reserve(opening_.size());
   for (const auto& [input, path] : opening_) paths_in_use.push_back(path);
   for (const Node& node : graph().nodes) {
     if (node.filter != input_filter) continue;
@@ -203,7 +221,7 @@ std::optional<Edit> Lab::current_edit() {
       continue;
     }
     LoadedImage loaded = images_.get(node.path);
-    if (!loaded.image && !loaded.loading && !is_in_view(node)) loaded.image = unread_image();
+    if (!loaded.image && !loaded.loading && !leads_to(node, viewed())) loaded.image = unread_image();
     loading_ |= loaded.loading;
     if (!loaded.image && !loaded.loading) input_error_ = loaded.error;
     complete &= loaded.image != nullptr;
@@ -247,7 +265,8 @@ WorkPhase Lab::phase() const {
 }
 
 bool Lab::is_settled() const {
-  return phase() == WorkPhase::settled && results_.files_being_written == 0 && !thumbnails_pending_;
+  return phase() == WorkPhase::settled && results_.files_being_written == 0 && !thumbnails_pending_ &&
+         !files_loading_ && results_.studies_waiting == 0 && session.snapshot().studies_waiting == 0;
 }
 
 std::optional<Difference> Lab::verdict() const {

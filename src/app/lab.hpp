@@ -10,6 +10,8 @@
 
 #include "app/document.hpp"
 #include "app/user_state.hpp"
+#include "app/view_state.hpp"
+#include "engine/candidate.hpp"
 #include "engine/image_loader.hpp"
 #include "engine/session.hpp"
 #include "engine/thumbnails.hpp"
@@ -35,6 +37,7 @@ class Lab {
   std::optional<std::string> dragged;          // The node whose slider is held in this frame.
   std::optional<std::string> pinned;           // The node to view in place of the first output.
   NodeField field_to_focus = NodeField::none;  // Of the active node.
+  ViewState view;
   std::optional<Message> message;
   UserState user_state;
   Session session;
@@ -54,6 +57,10 @@ class Lab {
   [[nodiscard]] std::string input_to_open_into();
   // What the input node names, which is empty if that failed to load.
   [[nodiscard]] SharedImage image_of(const Node& input);
+  // Any image file, loaded in the background. It stays in memory while a panel asks for it in every frame.
+  LoadedImage image_file(const std::string& path);
+  // The result of a node of the present graph. None while an image is loading or lacking.
+  [[nodiscard]] std::optional<Candidate> candidate(const std::string& node);
   // The view follows the node. Throws for a name that is empty or taken.
   void rename(Node& node, const std::string& name);
   void export_view(const std::filesystem::path& path);
@@ -90,7 +97,7 @@ class Lab {
   void adopt_opened_images();
   void report_changed_images();
   void follow_with_thumbnails();
-  [[nodiscard]] bool is_in_view(const Node& node) const;
+  [[nodiscard]] bool leads_to(const Node& node, const std::optional<std::string>& later) const;
   std::optional<Edit> current_edit();
 
   ImageLoader images_;
@@ -101,9 +108,10 @@ class Lab {
   std::vector<Problem> graph_problems_ = find_problems(checked_graph_);
   std::map<std::string, std::string> opening_;  // By input node, the file that it will take.
   std::vector<std::string> last_images_;        // Of the last graph that had inputs.
+  std::vector<std::string> files_in_frame_;     // Those that image_file() was asked for.
   Snapshot results_;
   EditNumber newest_edit_ = 0;
-  bool loading_ = true;
+  bool loading_ = true, files_loading_ = false;
   std::string input_error_;
   int graphs_opened_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "app/theme.hpp"
 
+#include <implot.h>
+
 #include <imgui_internal.h>
 
 #include <algorithm>
@@ -85,6 +87,25 @@ void set_colours(ImGuiStyle& style) {
   set(IM_COL32(0, 0, 0, 140), {ImGuiCol_ModalWindowDimBg});
 }
 
+void style_plots() {
+  ImPlotStyle style;
+  style.LineWeight = px(1.5F);
+  style.MarkerSize = px(3);
+  style.PlotBorderSize = 0;
+  style.PlotPadding = style.LegendPadding = px(6, 6);
+  style.LabelPadding = style.LegendInnerPadding = px(4, 3);
+  style.PlotMinSize = px(80, 40);
+  style.MajorTickLen = style.MinorTickLen = {0, 0};
+  const auto set = [&](ImPlotCol part, ImU32 colour) { style.Colors[part] = ImColor(colour); };
+  set(ImPlotCol_FrameBg, 0);
+  set(ImPlotCol_PlotBg, palette::canvas);
+  set(ImPlotCol_LegendBg, palette::panel);
+  set(ImPlotCol_LegendBorder, palette::line);
+  set(ImPlotCol_AxisText, palette::dim);
+  set(ImPlotCol_AxisGrid, palette::line);
+  ImPlot::GetStyle() = style;
+}
+
 }  // namespace
 
 ImU32 palette::kernel(size_t index) {
@@ -126,6 +147,7 @@ void apply_theme(float scale) {
   style.FontScaleDpi = scale;
   set_colours(style);
   ImGui::GetStyle() = style;
+  style_plots();
 }
 
 float px(float length) { return std::round(length * ImGui::GetStyle().FontScaleDpi); }

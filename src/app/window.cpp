@@ -5,6 +5,7 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
+#include <implot.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -99,6 +100,7 @@ Window::Window(std::optional<Size> size, std::optional<Size> remembered)
   });
 
   ImGui::CreateContext();
+  ImPlot::CreateContext();
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;
   io.ConfigInputTextCursorBlink = false;  // It would need frames while nothing happens.
@@ -110,6 +112,7 @@ Window::Window(std::optional<Size> size, std::optional<Size> remembered)
 Window::~Window() {
   ImGui_ImplOpenGL3_Shutdown();
   ImGui_ImplGlfw_Shutdown();
+  ImPlot::DestroyContext();
   ImGui::DestroyContext();
 }
 

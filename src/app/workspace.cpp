@@ -94,7 +94,7 @@ void Workspace::draw_panels(const ImRect& area) {
   if (std::exchange(params_height_, needed) != needed) WindowSystem::wake();
   draw_rule(side_left, area.Max.x, timings_top);
   draw_timings_panel({side_left, timings_top + px(1), area.Max.x, area.Max.y}, lab_);
-  canvas_.draw({area.Min.x, canvas_top, side_left - gap, area.Max.y});
+  draw_tabs({area.Min.x, canvas_top, side_left - gap, area.Max.y});
   viewer_.draw({area.Min.x, area.Min.y, side_left - gap, canvas_top - gap});
 
   ImGui::GetWindowDrawList()->AddRectFilled({side_left - gap, area.Min.y},
@@ -106,6 +106,29 @@ void Workspace::draw_panels(const ImRect& area) {
   if (const auto y = splitter("canvas height", {area.Min.x, canvas_top - gap, side_left - gap, canvas_top},
                               ImGuiAxis_Y)) {
     settings.canvas_share = (area.Max.y - *y) / area.GetHeight();
+  }
+}
+
+void Workspace::draw_tabs(const ImRect& area) {
+  struct Page {
+    Tab tab;
+    const char* title;
+    std::function<void(const ImRect&)> draw;
+  };
+  const std::array pages{
+      Page{Tab::graph, "Graph", [this](const ImRect& body) { canvas_.draw(body); }},
+  };
+
+  const float body_top = area.Min.y + ImGui::GetFrameHeight() + px(6);
+  begin_panel("tabs", {area.Min, {area.Max.x, body_top}}, px(8, 2), no_scrolling);
+  for (const Page& page : pages) {
+    if (toggle_button(page.title, lab_.view.tab == page.tab)) lab_.view.tab = page.tab;
+    probe_.mark_last_item("tab", page.title);
+    ImGui::SameLine(0, px(2));
+  }
+  ImGui::EndChild();
+  for (const Page& page : pages) {
+    if (lab_.view.tab == page.tab) page.draw({{area.Min.x, body_top}, area.Max});
   }
 }
 

@@ -21,6 +21,7 @@ class Workspace {
 
  private:
   void draw_panels(const ImRect& area);
+  void draw_tabs(const ImRect& area);
   Command file_menu();
   Command edit_menu();
   Command view_menu();

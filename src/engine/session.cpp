@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/candidate.hpp"
 #include "engine/session_mailbox.hpp"
 #include "engine/session_worker.hpp"
 
@@ -16,6 +17,14 @@ bool should_abandon_draw(const Mailbox& mailbox, const Edit& next) {
     return false;
   }
   return !next.dragged || std::chrono::steady_clock::now() - mailbox.started_at >= mailbox.options.patience;
+}
+
+void remove_study(Mailbox& mailbox, const std::shared_ptr<const void>& owner, bool stop_its_work) {
+  std::erase_if(mailbox.studies, [&](const std::shared_ptr<WaitingStudy>& study) {
+    if (study->order.owner != owner) return false;
+    if (stop_its_work) study->withdrawal.request_stop();
+    return true;
+  });
 }
 
 }  // namespace
@@ -40,10 +49,7 @@ void Session::close() {
 }
 
 EditNumber Session::submit(Edit edit) {
-  for (Node& node : edit.graph.nodes) {  // Neither changes a pixel.
-    node.position.reset();
-    node.note.clear();
-  }
+  edit.graph = without_layout(std::move(edit.graph));
 
   const std::scoped_lock lock(mailbox_->mutex);
   if (mailbox_->newest && *mailbox_->newest == edit) return mailbox_->newest_number;
@@ -69,7 +75,9 @@ void Session::redraw() {
 
 Snapshot Session::snapshot() const {
   const std::scoped_lock lock(mailbox_->mutex);
-  return mailbox_->snapshot;
+  Snapshot snapshot = mailbox_->snapshot;
+  snapshot.studies_waiting = static_cast<int>(mailbox_->studies.size());
+  return snapshot;
 }
 
 std::vector<Notice> Session::take_notices() {
@@ -109,6 +117,23 @@ std::optional<DrawnPicture> Session::collect(Mode view) {
   loan.state = Loan::State::none;
   return loan.picture;
 }
+
+void Session::order_study(StudyOrder order) {
+  const std::scoped_lock lock(mailbox_->mutex);
+  const bool in_drag = mailbox_->started && mailbox_->started->dragged;
+  remove_study(*mailbox_, order.owner, order.pace == Pace::at_rest || !in_drag);
+  mailbox_->studies.push_back(std::make_shared<WaitingStudy>(WaitingStudy{std::move(order), {}}));
+  // A long study is not started over for one that can wait: the worker takes that next.
+  if (!mailbox_->studying_at_rest || mailbox_->studies.back()->order.pace == Pace::live)
+    mailbox_->interrupt();
+}
+
+void Session::withdraw_study(const std::shared_ptr<const void>& owner) {
+  const std::scoped_lock lock(mailbox_->mutex);
+  remove_study(*mailbox_, owner, true);
+}
+
+std::function<void()> Session::waker() const { return mailbox_->options.wake; }
 
 void Session::export_image(Edit edit, std::filesystem::path path) {
   const std::scoped_lock lock(mailbox_->mutex);

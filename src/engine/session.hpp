@@ -56,6 +56,7 @@ struct Snapshot {
   std::string fatal_error;  // No back end could start, so nothing will ever be drawn.
   Counters counters;
   int files_being_written = 0;
+  int studies_waiting = 0;  // The one at work counts too.
 
   EditNumber edit = 0;  // The edit that the rest describes.
   WorkPhase phase = WorkPhase::starting;
@@ -82,6 +83,20 @@ struct CanvasSpec {
 struct DrawnPicture {
   EditNumber edit = 0;
   bool generic = false;
+};
+
+// When a study runs. Either kind comes after the picture.
+enum class Pace {
+  live,     // During a drag too, and a run that has begun is left to finish as a draw would be.
+  at_rest,  // Once the hand has let go and the graph is timed. Any edit interrupts it.
+};
+
+// Study, in study.hpp, is the way to make these.
+struct StudyOrder {
+  std::shared_ptr<const void> owner;  // An order replaces its owner's last.
+  Pace pace = Pace::at_rest;
+  std::function<void(Backend&, const std::stop_token&)> run;
+  std::function<void(std::string)> fail;
 };
 
 struct SessionOptions {
@@ -119,6 +134,10 @@ class Session {
   void refuse(Mode view, const CanvasSpec& spec, std::string why);
   // Ends the loan if the canvas holds a new picture.
   std::optional<DrawnPicture> collect(Mode view);
+
+  void order_study(StudyOrder order);
+  void withdraw_study(const std::shared_ptr<const void>& owner);
+  [[nodiscard]] std::function<void()> waker() const;
 
   // Both end in a notice, and need no further call to get there.
   void export_image(Edit edit, std::filesystem::path path);

@@ -27,6 +27,11 @@ struct ExportOrder {
   std::filesystem::path path;
 };
 
+struct WaitingStudy {
+  StudyOrder order;
+  std::stop_source withdrawal;
+};
+
 struct Mailbox {
   SessionOptions options;
   std::mutex mutex;
@@ -36,6 +41,7 @@ struct Mailbox {
   std::shared_ptr<const Edit> newest;
   EditNumber newest_number = 0;
   std::deque<ExportOrder> exports;
+  std::deque<std::shared_ptr<WaitingStudy>> studies;  // One stays here until its work has ended.
   bool redraw = false, closing = false;
   std::stop_source interruption;  // Any news at all: it stops waiting, measuring and tuning.
   std::stop_source abandonment;   // The draw in progress is not worth finishing.
@@ -43,6 +49,7 @@ struct Mailbox {
   // From the worker.
   Snapshot snapshot;
   std::vector<Notice> notices;
+  bool studying_at_rest = false;
   std::shared_ptr<const Edit> started;
   std::chrono::steady_clock::time_point started_at;
 

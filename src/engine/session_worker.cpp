@@ -6,6 +6,7 @@
 #include "compiler/lower.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "engine/candidate.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab {
@@ -35,26 +36,11 @@ uint64_t fingerprint(const Pipeline& pipeline) {
   return hasher.value();
 }
 
-// The graph with one output, which is what the edit views.
-Graph graph_of_view(const Edit& edit) {
-  Graph graph = edit.graph;
-  std::erase_if(graph.nodes,
-                [&](const Node& node) { return node.filter == output_filter && node.id != edit.viewed; });
-  if (graph.ids_of(output_filter).empty()) {
-    Node output;
-    output.id = graph.unused_id(output_filter);
-    output.filter = output_filter;
-    output.inputs = {edit.viewed};
-    graph.nodes.push_back(std::move(output));
-  }
-  return graph;
-}
-
 Job export_job(const ExportOrder& order) {
-  const std::vector<ImageInfo> infos = infos_of(order.edit.inputs);
-  const Depth depth = output_depth(order.path, infos.empty() ? Depth::u8 : infos.front().depth);
-  return {std::make_shared<const Pipeline>(lower(graph_of_view(order.edit), infos, depth)),
-          order.edit.inputs};
+  const Edit& edit = order.edit;
+  const Depth depth =
+      output_depth(order.path, edit.inputs.empty() ? Depth::u8 : edit.inputs.front()->info().depth);
+  return job_of({{}, edit.graph, edit.inputs, edit.viewed}, depth);
 }
 
 }  // namespace
@@ -119,11 +105,18 @@ bool SessionWorker::read_mail() {
 
 void SessionWorker::follow_edit() {
   try {
-    if (edit_ && lower_edit()) {
+    const bool has_picture = edit_ && lower_edit();
+    if (has_picture) {
       draw_visible_views();
       wait_for_specialised_kernels();
-      if (!edit_->dragged) study_picture();
-      enter(edit_->dragged ? WorkPhase::dragging : WorkPhase::settled);
+    }
+    if (has_picture && edit_->dragged) enter(WorkPhase::dragging);
+    run_studies(Pace::live);
+    if (!edit_ || !edit_->dragged) {
+      if (has_picture) examine_picture(&SessionWorker::compare_and_measure);
+      run_studies(Pace::at_rest);
+      if (has_picture) examine_picture(&SessionWorker::tune);
+      if (has_picture) enter(WorkPhase::settled);
     }
   } catch (const Cancelled&) {
     return;
@@ -190,11 +183,12 @@ void SessionWorker::wait_for_specialised_kernels() {
 }
 
 // These need several times the memory of a draw. Lacking it is no reason to give up a GPU that can draw.
-void SessionWorker::study_picture() {
+void SessionWorker::examine_picture(void (SessionWorker::*step)()) {
+  if (progress_.out_of_memory) return;
   try {
-    compare_and_measure();
-    tune();
+    (this->*step)();
   } catch (const OutOfMemory& error) {
+    progress_.out_of_memory = true;
     publish([&](Snapshot&) {
       mailbox_.notices.push_back(
           {std::string("The verdict or the timings are missing: ") + error.what(), true});
@@ -232,6 +226,40 @@ void SessionWorker::tune() {
     progress_.tuned[mode] = true;
   }
   compare_and_measure();
+}
+
+std::shared_ptr<WaitingStudy> SessionWorker::next_study(Pace pace,
+                                                        std::span<const std::shared_ptr<const void>> served) {
+  const std::scoped_lock lock(mailbox_.mutex);
+  const auto found = std::ranges::find_if(mailbox_.studies, [&](const auto& study) {
+    return study->order.pace == pace && std::ranges::count(served, study->order.owner) == 0;
+  });
+  // A drag's edits come without a break, so live studies go on until the draw itself would be given up.
+  const std::stop_token& stop = pace == Pace::live ? abandonment_ : interruption_;
+  const bool any = found != mailbox_.studies.end() && !stop.stop_requested();
+  mailbox_.studying_at_rest = any && pace == Pace::at_rest;
+  return any ? *found : nullptr;
+}
+
+void SessionWorker::run_studies(Pace pace) {
+  // Each live study has one turn, however quickly its owner asks anew, and then the picture has the next.
+  std::vector<std::shared_ptr<const void>> served;
+  while (const std::shared_ptr<WaitingStudy> study = next_study(pace, served)) {
+    if (pace == Pace::live) served.push_back(study->order.owner);
+    std::stop_source either;
+    const auto stop = [&] { either.request_stop(); };
+    const std::stop_callback on_edit(pace == Pace::live ? abandonment_ : interruption_, stop);
+    const std::stop_callback on_withdrawal(study->withdrawal.get_token(), stop);
+    try {
+      study->order.run(*backend_, either.get_token());
+    } catch (const Cancelled&) {
+      continue;
+    } catch (const std::exception& error) {
+      study->order.fail(message_of(error));
+    }
+    publish([&](Snapshot&) { std::erase(mailbox_.studies, study); });
+  }
+  throw_if_cancelled(interruption_);
 }
 
 void SessionWorker::ask_for_canvases() {

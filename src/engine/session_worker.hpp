@@ -20,7 +20,7 @@ class SessionWorker {
   // What has been done for the current job, so that work goes on where it was interrupted.
   struct Progress {
     PerMode<bool> drawn, generic, measured, tuned;
-    bool compared = false;
+    bool compared = false, out_of_memory = false;
   };
 
   bool start_backend();
@@ -31,9 +31,11 @@ class SessionWorker {
   bool lower_edit();
   void draw_visible_views();
   void wait_for_specialised_kernels();
-  void study_picture();
+  void examine_picture(void (SessionWorker::*step)());
   void compare_and_measure();
   void tune();
+  void run_studies(Pace pace);
+  std::shared_ptr<WaitingStudy> next_study(Pace pace, std::span<const std::shared_ptr<const void>> served);
 
   [[nodiscard]] std::span<const Mode> visible_views() const;
   void ask_for_canvases();

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "engine/image_loader.hpp"
+#include "engine/study.hpp"
 #include "engine/thumbnails.hpp"
 #include "graph/chain.hpp"
 #include "io/image_file.hpp"
@@ -65,6 +66,68 @@ TEST_F(SessionTest, DrawsThenComparesMeasuresAndTunes) {
   const Timing staged = window.results.timings.staged.value_or(Timing{});
   EXPECT_TRUE(staged.measured);
   EXPECT_EQ(staged.report.kernels.size(), 2);
+}
+
+class StudyTest : public SessionTest {
+ protected:
+  using Doubling = Study<int, int>;
+
+  Doubling doubling(Pace pace, const std::string& call) {
+    return {window.session, pace, [this, call](int question, const Doubling::Context& context) {
+              script.perform(call, context.stop);
+              return 2 * question;
+            }};
+  }
+
+  void finish(const Doubling& study) {
+    window.wait_until([&] { return !study.is_working(); });
+  }
+};
+
+TEST_F(StudyTest, OnlyANewQuestionStartsWork) {
+  Doubling study = doubling(Pace::at_rest, "double");
+  for (const int question : {3, 3, 4}) {
+    study.ask(question);
+    finish(study);
+    EXPECT_EQ(*study.reply().answer, 2 * question);
+  }
+  EXPECT_EQ(count("double"), 2);
+}
+
+TEST_F(StudyTest, ADragRunsLiveStudiesAndHoldsTheOthersBack) {
+  window.wait_for(window.session.submit(drag(1)), WorkPhase::dragging);
+  Doubling later = doubling(Pace::at_rest, "later"), live = doubling(Pace::live, "live");
+  later.ask(1);
+  live.ask(1);
+  finish(live);
+  EXPECT_EQ(count("later"), 0);
+  window.session.submit(edit("brightness 1"));
+  finish(later);
+  EXPECT_EQ(count("later"), 1);
+}
+
+TEST_F(StudyTest, AnEditGoesFirstAndTheStudyStartsAgain) {
+  script.hold("double");
+  Doubling study = doubling(Pace::at_rest, "double");
+  study.ask(5);
+  window.wait_until([&] { return count("double") == 1; });
+  window.session.submit(edit("invert"));
+  window.wait_until([&] { return count("double") == 2; });
+  EXPECT_EQ(count("draw fused"), 1);
+  study.withdraw();
+  window.wait_until([&] { return window.results.phase == WorkPhase::settled; });
+  EXPECT_EQ(count("cancelled"), 2);
+  EXPECT_EQ(study.reply().answer, nullptr);
+}
+
+TEST_F(StudyTest, AFailureIsTheReplyAndTheGpuIsKept) {
+  script.fail("double");
+  Doubling study = doubling(Pace::live, "double");
+  study.ask(1);
+  finish(study);
+  EXPECT_EQ(study.reply().error, "the card fell off the bus");
+  settle(edit("invert"));
+  EXPECT_EQ(window.results.backend, "cuda");
 }
 
 TEST_F(SessionTest, ABetterPlanIsMeasuredAgain) {

@@ -1,0 +1,48 @@
+#include "engine/candidate.hpp"
+
+#include <utility>
+
+#include "compiler/lower.hpp"
+
+namespace fuselab {
+
+Candidate candidate_of_image(std::string label, SharedImage image) {
+  Node input;
+  input.id = input.filter = input_filter;
+  Candidate candidate{std::move(label), {}, {std::move(image)}, input.id};
+  candidate.graph.nodes.push_back(std::move(input));
+  return candidate;
+}
+
+Graph without_layout(Graph graph) {
+  for (Node& node : graph.nodes) {
+    node.position.reset();
+    node.note.clear();
+  }
+  return graph;
+}
+
+Graph graph_ending_at(Graph graph, const std::string& node) {
+  std::erase_if(graph.nodes,
+                [&](const Node& other) { return other.filter == output_filter && other.id != node; });
+  if (graph.ids_of(output_filter).empty()) {
+    Node output;
+    output.id = graph.unused_id(output_filter);
+    output.filter = output_filter;
+    output.inputs = {node};
+    graph.nodes.push_back(std::move(output));
+  }
+  return graph;
+}
+
+Job job_of(const Candidate& candidate, Depth depth) {
+  const Graph graph = graph_ending_at(candidate.graph, candidate.node);
+  return {std::make_shared<const Pipeline>(lower(graph, infos_of(candidate.inputs), depth)),
+          candidate.inputs};
+}
+
+Job job_of(const Candidate& candidate) {
+  return job_of(candidate, candidate.inputs.empty() ? Depth::u8 : candidate.inputs.front()->info().depth);
+}
+
+}  // namespace fuselab

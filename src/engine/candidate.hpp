@@ -1,0 +1,36 @@
+// Something to look at, score or time: the result of one node of a graph, with all that it takes to make it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "graph/graph.hpp"
+
+namespace fuselab {
+
+struct Candidate {
+  std::string label;
+  Graph graph;
+  std::vector<SharedImage> inputs;  // One for each input node, in order.
+  std::string node;
+  Mode mode = Mode::fused;
+
+  bool operator==(const Candidate&) const = default;
+};
+
+// An image as it is: a graph of one input node.
+Candidate candidate_of_image(std::string label, SharedImage image);
+
+// Less what changes no pixel, so that moving a node starts no work.
+Graph without_layout(Graph graph);
+
+// The graph with one output, which is that node or shows it.
+Graph graph_ending_at(Graph graph, const std::string& node);
+
+// Its one output is what saving the candidate at this depth would write.
+Job job_of(const Candidate& candidate, Depth depth);
+// At the depth of its first input, or 8 bits.
+Job job_of(const Candidate& candidate);
+
+}  // namespace fuselab
