@@ -49,7 +49,8 @@ void add_graph(CLI::App& app, GraphSource& graph) {
   app.add_option_function<std::string>("--chain", store_chain,
                                        "Filters in a row: \"gaussian sigma=2 | gamma 0.8\"")
       ->excludes(file);
-  app.add_option("--set", graph.settings, "Changes a parameter; may be repeated")
+  app.add_option("--set", graph.settings,
+                 "Changes a parameter, or with NODE.plan.NAME or plan.NAME a plan choice; may be repeated")
       ->type_name("NODE.PARAM=VALUE")
       ->allow_extra_args(false);
 }

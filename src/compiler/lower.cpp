@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "compiler/expand_filter.hpp"
+#include "compiler/overrides.hpp"
 #include "compiler/pipeline_builder.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -65,7 +66,10 @@ class Lowering {
       }
     }
     for (size_t i = 0; i < results.size(); ++i) store(results[i], depths[i], for_screen);
-    return std::move(builder_).finish(for_screen);
+    Pipeline pipeline = std::move(builder_).finish(for_screen);
+    pipeline.overrides = read_overrides(graph_, pipeline);
+    if (pipeline.overrides) seal(pipeline);
+    return pipeline;
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/overrides.hpp"
 #include "compiler/passes.hpp"
 #include "core/hash.hpp"
 #include "host/volume_table.hpp"
@@ -193,6 +194,7 @@ void seal(Pipeline& pipeline) {
     for (const StageId input : stage.inputs) hasher.add(input);
     for (const int node : stage.nodes) hasher.add(pipeline.node_ids[node]);
   }
+  if (pipeline.overrides) hasher.add(pipeline.overrides->hash());
   pipeline.shape = hasher.value();
 }
 

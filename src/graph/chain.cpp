@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "graph/node_params.hpp"
+#include "graph/plan_choices.hpp"
 #include "graph/spelling.hpp"
 
 namespace fuselab {
@@ -209,6 +210,22 @@ struct Setting {
   std::string_view node, param, value;
 };
 
+constexpr std::string_view plan_word = "plan";
+
+// The "NODE" of "NODE.plan", unless a node has that whole id.
+std::optional<std::string_view> owner_of_plan(const Graph& graph, std::string_view path) {
+  const size_t dot = path.rfind('.');
+  if (dot == std::string_view::npos || graph.find(path) != nullptr) return std::nullopt;
+  return plain_name(path.substr(dot + 1)) == plan_word ? std::optional(path.substr(0, dot)) : std::nullopt;
+}
+
+// A node may be called "plan", and keeps its parameters.
+bool is_for_whole_plan(const Graph& graph, const Setting& setting) {
+  if (plain_name(setting.node) != plan_word) return false;
+  return graph.find(setting.node) == nullptr ||
+         std::ranges::count(graph_plan_choices(), plain_name(setting.param), &ParamSpec::name) > 0;
+}
+
 // An id may itself hold '.' and '=', so each '=' is tried until the text before it names a node.
 std::optional<Setting> split_setting(const Graph& graph, std::string_view text) {
   std::optional<Setting> first;
@@ -217,7 +234,7 @@ std::optional<Setting> split_setting(const Graph& graph, std::string_view text) 
     const size_t dot = text.rfind('.', equals);
     if (dot == std::string_view::npos) continue;
     Setting setting{text.substr(0, dot), text.substr(dot + 1, equals - dot - 1), text.substr(equals + 1)};
-    if (graph.find(setting.node) != nullptr) return setting;
+    if (graph.find(owner_of_plan(graph, setting.node).value_or(setting.node)) != nullptr) return setting;
     if (!first) first = setting;
   }
   return first;
@@ -243,14 +260,29 @@ void apply_setting(Graph& graph, std::string_view setting) {
   const std::optional<Setting> parts = split_setting(graph, setting);
   if (!parts) throw Error(context + "write it as NODE.PARAM=VALUE");
 
-  Node* node = graph.find(parts->node);
+  const auto choose = [&](PlanChoices& choices, std::span<const ParamSpec> allowed) {
+    const ParamValue option = without_quotes(parts->value);
+    // A default leaves no entry behind, so the name is checked with the option as it was typed.
+    PlanChoices trial{{plain_name(parts->param), option}};
+    if (std::ranges::count(allowed, trial.begin()->first, &ParamSpec::name) > 0)
+      set_plan_choice(trial, parts->param, option);
+    if (const auto problems = plan_problems(trial, allowed); !problems.empty())
+      throw Error(context + problems.front());
+    set_plan_choice(choices, parts->param, option);
+  };
+  if (is_for_whole_plan(graph, *parts)) return choose(graph.plan, graph_plan_choices());
+
+  const std::optional<std::string_view> owner = owner_of_plan(graph, parts->node);
+  const std::string_view id = owner.value_or(parts->node);
+  Node* node = graph.find(id);
   if (node == nullptr) {
     std::vector<std::string> ids;
     ids.reserve(graph.nodes.size());
     for (const Node& other : graph.nodes) ids.push_back(other.id);
-    throw Error(context + "there is no node " + in_quotes(parts->node) +
-                (ids.empty() ? "" : "; did you mean " + in_quotes(nearest_name(parts->node, ids)) + "?"));
+    throw Error(context + "there is no node " + in_quotes(id) +
+                (ids.empty() ? "" : "; did you mean " + in_quotes(nearest_name(id, ids)) + "?"));
   }
+  if (owner) return choose(node->plan, node_plan_choices());
   const FilterSpec* filter = find_filter(node->filter);
   const std::string complaint = filter != nullptr
                                     ? set_param(*node, *filter, parts->param, without_quotes(parts->value))

@@ -11,7 +11,7 @@ namespace fuselab {
 // Throws with the column of a mistake.
 Graph parse_chain(std::string_view chain);
 
-// Applies "NODE.PARAM=VALUE".
+// Applies "NODE.PARAM=VALUE", "NODE.plan.NAME=VALUE" or "plan.NAME=VALUE". If it throws, nothing has changed.
 void apply_setting(Graph& graph, std::string_view setting);
 
 }  // namespace fuselab

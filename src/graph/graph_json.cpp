@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "graph/lenient_json.hpp"
 #include "graph/node_params.hpp"
+#include "graph/plan_choices.hpp"
 #include "graph/spelling.hpp"
 
 namespace fuselab {
@@ -115,6 +116,19 @@ void read_params(const Json& json, Node& node) {
   if (spec.params.size() > filter->params.size()) read_params_of(&spec, json, node);
 }
 
+PlanChoices read_plan(const Json& json, std::string_view example) {
+  if (!json.is_object()) fail_for("plan", std::string("an object, such as ").append(example), json);
+  PlanChoices plan;
+  std::set<std::string> names;
+  for (const auto& [key, typed] : json.get_ref<const Json::object_t&>()) {
+    if (!names.insert(plain_name(key)).second) throw Error(in_quotes(key) + " is given twice");
+    if (typed.is_null()) continue;
+    const std::string word = typed.is_boolean() ? (typed.get<bool>() ? "on" : "off") : text_of(typed);
+    set_plan_choice(plan, key, typed.is_number() ? ParamValue(typed.get<double>()) : ParamValue(word));
+  }
+  return plan;
+}
+
 bool read_bypass(const Json& json) {
   const std::string word = plain_name(text_of(json));
   if (word == "true" || word == "yes" || word == "1") return true;
@@ -148,6 +162,7 @@ Node read_node(const Json& json, size_t number) {
     if (const Json* position = members.take("position")) node.position = read_position(*position);
     if (const Json* path = members.take("path")) node.path = read_name(path, "path");
     if (const Json* note = members.take("note")) node.note = text_of(*note);
+    if (const Json* plan = members.take("plan")) node.plan = read_plan(*plan, R"({"cut": "force"})");
     node.extra = members.rest();
     return node;
   } catch (const Error& error) {
@@ -188,6 +203,12 @@ std::string format_params(const Node& node) {
   return joined(members);
 }
 
+std::string format_plan(const PlanChoices& plan) {
+  std::vector<std::string> members;
+  for (const auto& [name, value] : plan) members.push_back(member(name, dump(format_value(value))));
+  return member("plan", "{" + joined(members) + "}");
+}
+
 std::string format_node(const Node& node) {
   std::vector<std::string> members{member("id", dump(node.id)), member("filter", dump(node.filter))};
   if (!node.inputs.empty()) {
@@ -199,6 +220,7 @@ std::string format_node(const Node& node) {
   if (const std::string params = format_params(node); !params.empty()) {
     members.push_back(member("params", "{" + params + "}"));
   }
+  if (!node.plan.empty()) members.push_back(format_plan(node.plan));
   if (node.bypass) members.push_back(member("bypass", "true"));
   if (!node.path.empty()) members.push_back(member("path", dump(node.path)));
   if (!node.note.empty()) members.push_back(member("note", dump(node.note)));
@@ -241,6 +263,7 @@ Graph parse_graph(std::string_view json) {
   Graph graph;
   for (const Json& node : *nodes) graph.nodes.push_back(read_node(node, graph.nodes.size() + 1));
   if (const Json* space = members.take("space")) graph.space = read_space(*space);
+  if (const Json* plan = members.take("plan")) graph.plan = read_plan(*plan, R"({"tuning": "off"})");
   graph.extra = members.rest();
   return graph;
 }
@@ -248,6 +271,7 @@ Graph parse_graph(std::string_view json) {
 std::string format_graph(const Graph& graph) {
   std::vector<std::string> members{member("version", std::to_string(file_version))};
   if (graph.space == Space::linear) members.push_back(member("space", dump("linear")));
+  if (!graph.plan.empty()) members.push_back(format_plan(graph.plan));
   for (const auto& [key, json] : graph.extra) members.push_back(member(key, json));
   std::vector<std::string> nodes;
   nodes.reserve(graph.nodes.size());

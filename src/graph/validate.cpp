@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "graph/node_params.hpp"
+#include "graph/plan_choices.hpp"
 #include "graph/spelling.hpp"
 
 namespace fuselab {
@@ -54,7 +55,10 @@ std::span<const std::optional<std::string>> live_wires(const Node& node) {
 
 class Checker {
  public:
-  explicit Checker(const Graph& graph) : graph_(graph), index_(graph), states_(graph.nodes.size()) {}
+  explicit Checker(const Graph& graph) : graph_(graph), index_(graph), states_(graph.nodes.size()) {
+    for (const std::string& cause : plan_problems(graph.plan, graph_plan_choices()))
+      problems_.push_back({"", cause});
+  }
 
   [[nodiscard]] const NodeIndex& index() const { return index_; }
   [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
@@ -117,6 +121,7 @@ class Checker {
     }
     const FilterSpec spec = spec_of(node, *filter);
     check_params(node, spec);
+    for (const std::string& cause : plan_problems(node.plan, node_plan_choices())) report(node, cause);
     check_extra_keys(node, spec);
     check_wires(node, *filter);
   }
