@@ -76,8 +76,10 @@ bool Document::has_unsaved_work() const {
          !std::ranges::equal(graph().nodes, saved_->nodes, equal_but_for_image);
 }
 
-void Document::save_as(const std::filesystem::path& file) {
-  save_graph(graph(), file);
+void Document::save_as(const std::filesystem::path& file, const ExtraKeys& beside) {
+  Graph written = graph();
+  for (const auto& [key, json] : beside) written.extra[key] = json;
+  save_graph(written, file);
   saved_ = graph();
   file_ = file;
 }

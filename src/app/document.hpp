@@ -51,7 +51,8 @@ class Document {
   [[nodiscard]] bool has_unsaved_work() const;
   // For a graph that no file holds, such as a recovered one.
   void mark_unsaved() { saved_.reset(); }
-  void save_as(const std::filesystem::path& file);
+  // The file also gets the keys of `beside`, which are no part of the work.
+  void save_as(const std::filesystem::path& file, const ExtraKeys& beside = {});
 
  private:
   struct State {

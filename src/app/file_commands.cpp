@@ -80,13 +80,18 @@ fs::path FileCommands::nearby_folder(const fs::path& file) const {
 }
 
 void FileCommands::open_image() {
-  browser_.open({.title = "Open an image",
+  choose_image("Open an image",
+               [this](const fs::path& path) { lab_.open_image(lab_.input_to_open_into(), path); });
+}
+
+void FileCommands::choose_image(const std::string& title, const std::function<void(const fs::path&)>& use) {
+  browser_.open({.title = title,
                  .button = "Open",
                  .folder = nearby_folder(first_image()),
                  .name = "",
                  .extensions = {".png", ".jpg", ".jpeg", ".npy", ".bmp", ".tga", ".gif", ".psd", ".hdr",
                                 ".pgm", ".ppm"},
-                 .use = [this](const fs::path& path) { lab_.open_image(lab_.input_to_open_into(), path); }});
+                 .use = use});
 }
 
 void FileCommands::choose_file_for(const Node& node, const ParamSpec& param) {
@@ -152,7 +157,7 @@ void FileCommands::open_images(std::span<const fs::path> images) {
 }
 
 void FileCommands::save_to(const fs::path& file) {
-  lab_.document.save_as(file);
+  lab_.save_as(file);
   lab_.settings().add_recent(file);
   lab_.say("Saved " + file.string());
 }

@@ -13,6 +13,7 @@ class FileCommands {
   FileCommands(Lab& lab, Probe& probe) : lab_(lab), probe_(probe) {}
 
   void open_image();
+  void choose_image(const std::string& title, const std::function<void(const std::filesystem::path&)>& use);
   void open_graph();
   void open_example();
   // Asks about the work that a killed run left behind, if there is any.

@@ -15,6 +15,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* view_key = "view";
+
+std::string first_image_of(const Graph& graph) {
+  const auto input = std::ranges::find(graph.nodes, input_filter, &Node::filter);
+  return input == graph.nodes.end() ? "" : input->path;
+}
+
 // A node with a slider to try at once: gamma's shows on any picture.
 Selection first_selection(const Graph& graph) {
   if (const auto gammas = graph.ids_of("gamma"); !gammas.empty()) return {gammas.front()};
@@ -46,7 +53,9 @@ Lab::Lab(BackendChoice backend, const std::filesystem::path& state_folder, const
       session({.make_backend = [backend] { return choose_backend(backend); }, .wake = wake}),
       images_(wake),
       thumbnails_(wake),
-      thumbnail_set_(thumbnails_.pictures()) {}
+      thumbnail_set_(thumbnails_.pictures()) {
+  if (!settings().show_staged) view.mode = ViewMode::single;
+}
 
 std::optional<std::string> Lab::viewed() const {
   if (pinned && graph().find(*pinned) != nullptr) return pinned;
@@ -70,14 +79,39 @@ void Lab::open(Graph new_graph, const std::filesystem::path& file) {
     ++index;
   }
   place_new_nodes(new_graph);
+  message.reset();
+  adopt_view(new_graph, file);
   document = Document(std::move(new_graph), file);
   document.selection() = first_selection(graph());
   if (!file.empty()) settings().add_recent(file);
   pinned.reset();
   opening_.clear();
   thumbnails_.clear();
-  message.reset();
   ++graphs_opened_;
+}
+
+// A view that cannot be read stays in the graph, and so in its file.
+void Lab::adopt_view(Graph& new_graph, const std::filesystem::path& file) {
+  ViewState next;
+  if (view.mode == ViewMode::single) next.mode = view.mode;
+  // Another graph on the same image has the same goal.
+  if (first_image_of(new_graph) == first_image_of(graph())) next.reference = view.reference;
+  view = next;
+  const auto saved = new_graph.extra.find(view_key);
+  if (saved == new_graph.extra.end()) return;
+  try {
+    next.mode = ViewState().mode;
+    view = parse_view(saved->second, file.parent_path(), next);
+    new_graph.extra.erase(saved);
+  } catch (const Error& error) {
+    complain(std::string("The graph opened without its view: ") + error.what());
+  }
+}
+
+void Lab::save_as(const std::filesystem::path& file) {
+  const std::string json =
+      format_view(worth_saving(view), std::filesystem::absolute(file).lexically_normal().parent_path());
+  document.save_as(file, json == "{}" ? ExtraKeys{} : ExtraKeys{{view_key, json}});
 }
 
 void Lab::open_image(const std::string& input, const std::filesystem::path& path) {
@@ -118,10 +152,11 @@ std::optional<Candidate> Lab::candidate(const std::string& node) {
 }
 
 void Lab::rename(Node& node, const std::string& name) {
-  const bool was_pinned = pinned == node.id;
+  const std::string old_name = node.id;
   rename_node(document, node, name);
   document.commit();
-  if (was_pinned) pinned = name;
+  if (pinned == old_name) pinned = name;
+  rename_in_view(view, old_name, name);
 }
 
 void Lab::export_view(const std::filesystem::path& path) {
@@ -236,6 +271,7 @@ std::optional<Edit> Lab::current_edit() {
 }
 
 bool Lab::submit() {
+  settings().show_staged = view.mode != ViewMode::single;
   const EditNumber previous = newest_edit_;
   if (std::optional<Edit> edit = current_edit()) newest_edit_ = session.submit(std::move(*edit));
   follow_with_thumbnails();

@@ -49,6 +49,8 @@ class Lab {
 
   // Inputs that name no image, as an example's do, take over the present ones.
   void open(Graph graph, const std::filesystem::path& file = {});
+  // The file keeps the view too.
+  void save_as(const std::filesystem::path& file);
   // Counts up whenever another graph is opened.
   [[nodiscard]] int graphs_opened() const { return graphs_opened_; }
   // The input node takes the image once it has loaded, and is left alone if it does not.
@@ -94,6 +96,7 @@ class Lab {
   [[nodiscard]] std::vector<Problem> problems();
 
  private:
+  void adopt_view(Graph& graph, const std::filesystem::path& file);
   void adopt_opened_images();
   void report_changed_images();
   void follow_with_thumbnails();

@@ -1,10 +1,15 @@
-// What the panels show of the graph. Lessons set it too.
+// What the panels show of the graph, as plain values. Graph files and lessons set it too.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "compiler/grouping.hpp"
 #include "core/geometry.hpp"
+#include "graph/graph.hpp"
 
 namespace fuselab {
 
@@ -14,12 +19,69 @@ enum class ViewMode { side_by_side, single, wipe, flip, difference, grid, sweep 
 // The tabs of the panel under the viewer.
 enum class Tab { graph, analysis, tune, kernels };
 
+// `amplified` is the absolute difference at whatever gain makes its largest value white.
+enum class DifferenceKind { absolute, signed_gap, amplified, ssim, flip };
+
+enum class ShownChannel { all, red, green, blue, alpha, luma };
+
+// Where a picture comes from. view_sources.hpp turns it into a Candidate.
+struct ViewSource {
+  enum class Kind { node, snapshot, file, reference };
+
+  Kind kind = Kind::node;
+  std::string name{};  // A node's id, a snapshot's name or a file's path. No id means the viewed node.
+  Mode mode = Mode::fused;
+
+  bool operator==(const ViewSource&) const = default;
+};
+
+// A snapshot: the graph as it once was. It runs on the images that the inputs have now.
+struct PinnedGraph {
+  std::string name;
+  Graph graph;
+  std::string node;
+
+  bool operator==(const PinnedGraph&) const = default;
+};
+
 struct ViewState {
   ViewMode mode = ViewMode::side_by_side;
   Tab tab = Tab::graph;
-  std::string reference;  // The image file that results are scored against, if there is one.
+  ViewSource a{.mode = Mode::staged}, b;
+  std::vector<PinnedGraph> snapshots;
+
+  std::string reference;  // The image file that results are scored against. With none, B is scored against A.
   // The part that is scored, and that a grid or a sweep shows. It counts the viewed picture's pixels.
   std::optional<Rect> region;
+  bool luma = false;  // Scores are of BT.601 Y.
+
+  float wipe = 0.5F;  // The share of the pane that shows A.
+  bool flipped_to_a = false;
+  DifferenceKind difference = DifferenceKind::amplified;
+  float gain = 1;  // Multiplies an absolute or a signed difference.
+
+  ShownChannel channel = ShownChannel::all;
+  float exposure = 0;  // In stops.
+  bool mark_clipping = false, mark_nan = false;
+
+  std::optional<float> zoom;    // Device pixels for each pixel of B. None fits it to its pane.
+  Position centre{0.5F, 0.5F};  // The point in the middle of the pane, as a share of B's size.
+
+  bool operator==(const ViewState&) const = default;
 };
+
+constexpr float largest_zoom = 128, largest_gain = 4096, largest_exposure = 16;
+
+// `base` with the changes that a JSON object asks for. Paths in it are relative to `folder`. Throws an Error
+// that names the key and what it takes.
+ViewState parse_view(std::string_view json, const std::filesystem::path& folder = {}, ViewState base = {});
+// Leaves out what has its default, so a fresh view is "{}". With no `folder`, paths stay as they are.
+std::string format_view(const ViewState& view, const std::filesystem::path& folder = {});
+
+// What a graph file keeps: the comparison, but not where the user last looked, or through what.
+ViewState worth_saving(ViewState view);
+
+// Makes sources that name the node follow it.
+void rename_in_view(ViewState& view, const std::string& from, const std::string& to);
 
 }  // namespace fuselab

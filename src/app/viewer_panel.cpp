@@ -9,7 +9,7 @@
 namespace fuselab {
 namespace {
 
-constexpr float largest_zoom = 128, wheel_step = 1.25F;
+constexpr float wheel_step = 1.25F;
 
 ImVec2 device_pixels(ImVec2 length) { return length * ImGui::GetIO().DisplayFramebufferScale; }
 
@@ -93,8 +93,12 @@ void ViewerPanel::draw(const ImRect& area) {
   const ImVec2 pane = ImMax(ImVec2(pane_width, well.GetHeight()), {1, 1});
   pane_pixels_ = ImFloor(device_pixels(pane));
 
-  if (lab_.settings().show_staged) draw_pane(Mode::staged, {well.Min, well.Min + pane});
-  draw_pane(Mode::fused, {well.Max - pane, well.Max});
+  if (lab_.view.mode >= ViewMode::grid && draw_sheet) {
+    draw_sheet(lab_.view.mode, well);
+  } else {
+    if (lab_.settings().show_staged) draw_pane(Mode::staged, {well.Min, well.Min + pane});
+    draw_pane(Mode::fused, {well.Max - pane, well.Max});
+  }
   draw_messages(well);
   draw_toolbar(toolbar);
   ImGui::EndChild();
@@ -103,11 +107,13 @@ void ViewerPanel::draw(const ImRect& area) {
 void ViewerPanel::draw_toolbar(const ImRect& area) {
   const float top = std::floor(area.GetCenter().y - ImGui::GetFrameHeight() / 2);
   ImGui::SetCursorScreenPos({area.Min.x + px(8), top});
-  if (toggle_button("Side by side", lab_.settings().show_staged)) lab_.settings().show_staged = true;
-  probe_.mark_last_item("button", "Side by side");
-  ImGui::SameLine(0, px(2));
-  if (toggle_button("Fused", !lab_.settings().show_staged)) lab_.settings().show_staged = false;
-  probe_.mark_last_item("button", "Fused");
+  constexpr std::array titles{"Side by side", "Single", "Wipe", "Flip", "Difference", "Grid", "Sweep"};
+  for (size_t i = 0; i < titles.size(); ++i) {
+    const auto mode = static_cast<ViewMode>(i);
+    if (i > 0) ImGui::SameLine(0, px(2));
+    if (toggle_button(titles[i], lab_.view.mode == mode)) lab_.view.mode = mode;
+    probe_.mark_last_item("button", titles[i]);
+  }
   draw_view_choice();
 
   const float zoom_buttons = area.Max.x - button_width("Fit") - button_width("100%") - px(10);
@@ -150,6 +156,14 @@ void ViewerPanel::draw_pane(Mode view, const ImRect& area) {
   if (display_.picture(view)) {
     follow_mouse(area);
     list.AddImage(static_cast<ImTextureID>(painters_[view].texture()), area.Min, area.Max);
+    const float density = ImGui::GetIO().DisplayFramebufferScale.x;
+    const ImVec2 corner =
+        ImFloor(pane_pixels_ / 2 - camera().centre * picture_size() * zoom() + ImVec2(0.5F, 0.5F));
+    list.PushClipRect(area.Min, area.Max, true);
+    if (draw_overlay)
+      draw_overlay(
+          {true, view, display_.picture(view)->size, area, area.Min + corner / density, zoom() / density});
+    list.PopClipRect();
   } else {
     list.AddRectFilled(area.Min, area.Max, palette::well);
     draw_text(area.GetCenter(), {0.5F, 0.5F}, lab_.error().empty() ? "Loading..." : "No picture",

@@ -1,19 +1,38 @@
 // The pictures: staged beside fused, or fused alone, with one zoom and pan, and the verdict on them.
 #pragma once
 
+#include <functional>
+
 #include "app/pane_painter.hpp"
 #include "app/probe.hpp"
 
 namespace fuselab {
 
+// One picture on screen. Lengths are Dear ImGui's.
+struct ShownPane {
+  bool is_viewed_node = false;  // It is the result that the timings describe.
+  Mode mode = Mode::fused;
+  Size size;       // Of the picture.
+  ImRect area;     // Where it shows, to which drawing is clipped.
+  ImVec2 corner;   // Of its first pixel.
+  float zoom = 1;  // The side of one of its pixels.
+};
+
 class ViewerPanel {
  public:
   ViewerPanel(Lab& lab, const Display& display, Probe& probe) : lab_(lab), display_(display), probe_(probe) {}
+
+  // Fills the well under the toolbar, for ViewMode::grid and ViewMode::sweep.
+  std::function<void(ViewMode, const ImRect& well)> draw_sheet;
+  // Draws over each picture, under its labels.
+  std::function<void(const ShownPane&)> draw_overlay;
 
   void draw(const ImRect& area);
   // Fills the textures that draw() laid out. It comes later, so that it has this frame's edit.
   void paint();
 
+  // From that mode, it goes back to B alone.
+  void toggle_mode(ViewMode mode) { lab_.view.mode = lab_.view.mode == mode ? ViewMode::single : mode; }
   void fit() { camera_.reset(); }
   void zoom_to(float zoom);
   // Device pixels for each pixel of the picture.

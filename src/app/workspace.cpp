@@ -188,7 +188,11 @@ Command Workspace::edit_menu() {
 
 Command Workspace::view_menu() {
   std::vector<Command> commands{
-      switch_for("Staged beside fused", {ImGuiKey_S}, lab_.settings().show_staged),
+      {"Side by side",
+       {ImGuiKey_S},
+       [this] { viewer_.toggle_mode(ViewMode::side_by_side); },
+       true,
+       lab_.view.mode == ViewMode::side_by_side},
       {"Fit picture", {ImGuiKey_F}, [this] { viewer_.fit(); }},
       {"Zoom to 100%", {ImGuiKey_1}, [this] { viewer_.zoom_to(1); }},
       {"Zoom in", {ImGuiKey_Equal}, [this] { viewer_.zoom_to(viewer_.zoom() * 2); }},

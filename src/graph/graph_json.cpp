@@ -235,19 +235,6 @@ std::string format_node(const Node& node) {
 
 fs::path folder_of(const fs::path& file) { return fs::absolute(file).lexically_normal().parent_path(); }
 
-// Replaces the name of each file that the graph uses: images, and parameters that are paths.
-void change_paths(Graph& graph, auto change) {
-  for (Node& node : graph.nodes) {
-    if (!node.path.empty()) node.path = change(node.path).string();
-    const FilterSpec* filter = find_filter(node.filter);
-    for (auto& [name, value] : node.params) {
-      const ParamSpec* param = filter != nullptr ? filter->find_param(name) : nullptr;
-      if (param == nullptr || param->text.form != kernels::TextForm::path) continue;
-      if (const std::string path = format_value(value); !path.empty()) value = change(path).string();
-    }
-  }
-}
-
 }  // namespace
 
 Graph parse_graph(std::string_view json) {
@@ -278,6 +265,18 @@ std::string format_graph(const Graph& graph) {
   for (const Node& node : graph.nodes) nodes.push_back("\n    " + format_node(node));
   members.push_back(member("nodes", "[" + joined(nodes, ",") + "\n  ]"));
   return "{\n  " + joined(members, ",\n  ") + "\n}\n";
+}
+
+void change_paths(Graph& graph, const std::function<fs::path(const fs::path&)>& change) {
+  for (Node& node : graph.nodes) {
+    if (!node.path.empty()) node.path = change(node.path).string();
+    const FilterSpec* filter = find_filter(node.filter);
+    for (auto& [name, value] : node.params) {
+      const ParamSpec* param = filter != nullptr ? filter->find_param(name) : nullptr;
+      if (param == nullptr || param->text.form != kernels::TextForm::path) continue;
+      if (const std::string path = format_value(value); !path.empty()) value = change(path).string();
+    }
+  }
 }
 
 Graph load_graph(const fs::path& path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,10 @@ namespace fuselab {
 Graph parse_graph(std::string_view json);
 // Writes every parameter, defaults too.
 std::string format_graph(const Graph& graph);
+
+// Replaces the name of each file that the graph uses: images, and parameters that are paths.
+void change_paths(Graph& graph,
+                  const std::function<std::filesystem::path(const std::filesystem::path&)>& change);
 
 // Errors name the file. Image paths are relative to the graph in the file, and absolute in memory.
 Graph load_graph(const std::filesystem::path& path);

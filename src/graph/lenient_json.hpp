@@ -1,4 +1,4 @@
-// JSON as people and their editors save it. For this layer only.
+// JSON as people and their editors save it.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -125,7 +125,7 @@ class Bench:
     def edit_denoise(self) -> None:
         write_noisy_4k(self.scratch / "4k.npy")
         with self.start("4k.npy", "--chain", DENOISE) as window:
-            window.click("button/Fused")
+            window.click("button/Single")
             window.settle()
             for node, param in (("gamma", "gamma"), ("bilateral", "sigma_range")):
                 window.click(f"node/{node}")
