@@ -4,8 +4,11 @@
 #include <map>
 #include <typeindex>
 
+#include "compiler/kernel_headers.hpp"
 #include "compiler/math_stage.hpp"
+#include "compiler/user_stage.hpp"
 #include "filter_list.hpp"
+#include "graph/user_filters.hpp"
 #include "math_list.hpp"
 
 // Names are all that this file needs, so an edit of a filter does not recompile it.
@@ -27,6 +30,13 @@ StageType stage_type(const std::type_info& pointer) {
   return found->second;
 }
 
+std::optional<std::string_view> header_text(std::string_view name) {
+  const auto built_in = std::ranges::find(kernel_sources(), name, &EmbeddedFile::path);
+  if (built_in != kernel_sources().end()) return built_in->text;
+  const UserFilter* filter = user_filter_in(name);
+  return filter != nullptr ? std::optional<std::string_view>(filter->text) : std::nullopt;
+}
+
 std::string nth_word(std::string_view words, int n) {
   for (; n > 0; --n) words.remove_prefix(words.find(' ') + 1);
   return std::string(words.substr(0, words.find(' ')));
@@ -43,6 +53,8 @@ Picture expand_filter(PipelineBuilder& builder, const Node& node, std::span<cons
 #define ENTRY(Filter, stem, header) {stem, &expand<kernels::Filter>},
   static const std::map<std::string_view, decltype(&expand_filter)> expanders{FOR_EACH_FILTER(ENTRY)};
 #undef ENTRY
+  if (const UserFilter* own = find_user_filter(node.filter))
+    return expand_user_filter(*own, builder, node, inputs);
   return expanders.at(node.filter)(builder, node, inputs);
 }
 

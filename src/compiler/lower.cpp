@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "graph/sources.hpp"
+#include "graph/user_filters.hpp"
 #include "graph/validate.hpp"
 
 namespace fuselab {
@@ -123,6 +124,7 @@ class Lowering {
     builder_.store(picture, {{picture.width, picture.height}, layout, depth, stays_linear});
   }
 
+  SteadyCatalog catalog_;  // A filter must not change between checking a node and expanding it.
   const Graph& graph_;
   std::vector<Port> inputs_;
   PipelineBuilder builder_;

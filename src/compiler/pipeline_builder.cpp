@@ -14,6 +14,7 @@ namespace {
 uint64_t shape_of(const Stage& stage) {
   Hasher hasher;
   hasher.add(stage.kind).add(stage.type.name).add(stage.channels).add(stage.is_alpha);
+  hasher.add(stage.type.header);  // It tells the versions of a user's filter apart.
   hasher.add(stage.radius_x).add(stage.radius_y).add(stage.border).add(stage.table.size());
   for (const StructuralValue& member : stage.structure) hasher.add(member.value);
   if (stage.kind == StageKind::gather || stage.pass) {

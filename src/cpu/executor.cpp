@@ -9,9 +9,11 @@
 #include <chrono>
 #include <string_view>
 
+#include "compiler/user_code.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "cpu/tile_runner.hpp"
+#include "graph/user_filters.hpp"
 #include "host/pass.hpp"
 
 namespace fuselab::cpu {
@@ -29,6 +31,8 @@ Packed<Byte> packed(Byte* samples, const ImageInfo& info) {
 }
 
 auto find_math(const Routines& routines, const Pipeline& pipeline, const Stage& stage) {
+  if (const UserFilter* own = user_filter_in(stage.type.header))
+    return input_channels(pipeline, stage) > 1 ? own->code->routine->on_colour : own->code->routine->on_grey;
   for (const StageRoutine* const* routine = routines.stages; *routine != nullptr; ++routine) {
     if ((*routine)->name != std::string_view(stage.type.name) || (*routine)->on_grey == nullptr) continue;
     return input_channels(pipeline, stage) > 1 ? (*routine)->on_colour : (*routine)->on_grey;

@@ -144,9 +144,10 @@ class CudaBackend final : public Backend {
   // Idle time is the time to get ready for whatever node the user adds next.
   void compile_generic_kernels(const ImageInfo& input, const std::stop_token& stop) {
     size_t& filters_done = generic_progress_[{input.layout, input.depth}];
-    while (filters_done < catalog().size()) {
+    const std::span<const FilterSpec> filters = catalog();
+    while (filters_done < filters.size()) {
       throw_if_cancelled(stop);
-      for (const Pipeline& pipeline : generic_repertoire(catalog()[filters_done++], input)) {
+      for (const Pipeline& pipeline : generic_repertoire(filters[filters_done++], input)) {
         compiling_ahead_.push_back(programs_.generic(pipeline, CompileQueue::Turn::last));
       }
     }

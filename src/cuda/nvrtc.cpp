@@ -7,7 +7,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/embedded.hpp"
+#include "compiler/header_mistakes.hpp"
+#include "compiler/kernel_headers.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/hash.hpp"
@@ -22,9 +23,6 @@
 // clang-format on
 
 namespace fuselab {
-
-std::span<const EmbeddedFile> kernel_sources();
-
 namespace {
 
 struct Nvrtc {
@@ -131,6 +129,11 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
     header_texts.push_back(file.text.data());
     header_paths.push_back(file.path);
   }
+  const std::vector<const UserFilter*> own_filters = user_filters_included_by(source);
+  for (const UserFilter* own : own_filters) {
+    header_texts.push_back(own->text.c_str());
+    header_paths.push_back(own->header.c_str());
+  }
   nvrtcProgram program = nullptr;
   api.nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(header_texts.size()),
                          header_texts.data(), header_paths.data());
@@ -156,6 +159,11 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
   if (stopped) throw Cancelled();
 
   const std::string log = fetch(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
+  if (result != NVRTC_SUCCESS && !own_filters.empty()) {
+    const auto named = std::ranges::find_if(
+        own_filters, [&](const UserFilter* own) { return log.find(own->header) != std::string::npos; });
+    throw UserFilterError(mistakes_in_log(named != own_filters.end() ? **named : *own_filters.front(), log));
+  }
   if (result != NVRTC_SUCCESS) {
     throw Error(std::string("a kernel did not compile (") + api.nvrtcGetErrorString(result) + "):\n" +
                 log.substr(0, log.find('\0')));

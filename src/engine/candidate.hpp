@@ -6,6 +6,7 @@
 
 #include "backend/backend.hpp"
 #include "graph/graph.hpp"
+#include "graph/user_filters.hpp"
 
 namespace fuselab {
 
@@ -15,6 +16,7 @@ struct Candidate {
   std::vector<SharedImage> inputs;  // One for each input node, in order.
   std::string node;
   Mode mode = Mode::fused;
+  int filters_version = catalog_version();  // With a filter reloaded, the same graph is another candidate.
 
   bool operator==(const Candidate&) const = default;
 };

@@ -15,6 +15,7 @@
 #include "backend/backend.hpp"
 #include "engine/choose_backend.hpp"
 #include "graph/graph.hpp"
+#include "graph/user_filters.hpp"
 
 namespace fuselab {
 
@@ -35,6 +36,7 @@ struct Edit {
   std::string viewed;               // The node whose result is shown.
   bool show_staged = true;
   std::optional<std::string> dragged;  // The node whose slider is held.
+  int filters_version = catalog_version();
 
   bool operator==(const Edit&) const = default;
 };

@@ -122,6 +122,8 @@ void SessionWorker::follow_edit() {
     return;
   } catch (const CanvasRefused& refusal) {
     settle_with_error(refusal.what());
+  } catch (const UserFilterError& error) {
+    settle_with_error(error.what());
   } catch (const std::exception& error) {
     if (fall_back_to_cpu(message_of(error))) return;
     settle_with_error(message_of(error));
@@ -319,6 +321,8 @@ void SessionWorker::export_image(const ExportOrder& order) {
     RunResult result;
     try {
       result = backend_->run(job, Mode::fused, {});
+    } catch (const UserFilterError&) {
+      throw;
     } catch (const std::exception& error) {
       if (!fall_back_to_cpu(message_of(error))) throw;
       result = backend_->run(job, Mode::fused, {});

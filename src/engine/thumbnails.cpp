@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "cpu/cpu_backend.hpp"
+#include "graph/user_filters.hpp"
 
 namespace fuselab {
 namespace {
@@ -57,6 +58,7 @@ Node with_scaled_lengths(Node node, double scale) {
 class ThumbnailMaker {
  public:
   ThumbnailSet make(const Graph& graph, const std::vector<SharedImage>& images, const std::stop_token& stop) {
+    const SteadyCatalog steady;
     stop_ = stop;
     if (std::exchange(space_, graph.space) != graph.space) entries_.clear();
     std::erase_if(entries_, [&](const auto& entry) { return graph.find(entry.first) == nullptr; });
@@ -102,11 +104,14 @@ class ThumbnailMaker {
     std::vector<SmallResult> sources;
     SmallResult result;
     SharedImage picture;
+    const UserFilter* version = nullptr;  // Of a filter of the user's own.
   };
 
   SmallResult result_of(const Node& node, std::vector<SmallResult> sources) {
     Entry& entry = entries_[node.id];
-    if (same_pixels(entry.node, node) && entry.node.inputs == node.inputs && entry.sources == sources)
+    const UserFilter* version = find_user_filter(node.filter);
+    if (entry.version == version && same_pixels(entry.node, node) && entry.node.inputs == node.inputs &&
+        entry.sources == sources)
       return entry.result;
 
     SmallResult result;
@@ -119,7 +124,7 @@ class ThumbnailMaker {
     } catch (const std::exception&) {
       result = {};  // The node's mark says what is wrong.
     }
-    entry = {node, std::move(sources), result, picture};
+    entry = {node, std::move(sources), result, picture, version};
     return result;
   }
 
@@ -198,11 +203,11 @@ void Thumbnails::follow(const Graph& graph, const std::vector<SharedImage>& inpu
     return a.id == b.id && a.inputs == b.inputs && same_pixels(a, b);
   };
   const std::scoped_lock lock(mutex_);
-  if (newest_ && newest_->inputs == inputs && newest_->graph.space == graph.space &&
-      std::ranges::equal(newest_->graph.nodes, graph.nodes, same)) {
+  if (newest_ && newest_->filters_version == catalog_version() && newest_->inputs == inputs &&
+      newest_->graph.space == graph.space && std::ranges::equal(newest_->graph.nodes, graph.nodes, same)) {
     return;
   }
-  newest_ = std::make_shared<const Order>(Order{graph, inputs});
+  newest_ = std::make_shared<const Order>(Order{graph, inputs, catalog_version()});
   if (Clock::now() - started_at_ > patience) abandonment_.request_stop();
   changed_.notify_all();
 }

@@ -45,6 +45,7 @@ class Thumbnails {
   struct Order {
     Graph graph;
     std::vector<SharedImage> inputs;
+    int filters_version = 0;
   };
 
   void run(const std::stop_token& closing);

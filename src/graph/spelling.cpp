@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "graph/user_filters.hpp"
 
 namespace fuselab {
 namespace {
@@ -63,8 +64,13 @@ std::string format_value(const ParamValue& value) {
 }
 
 std::string unknown_filter_message(std::string_view name) {
+  for (const FilterMistake& mistake : user_filters().mistakes) {
+    if (mistake.file.stem() == name)
+      return "the filter " + in_quotes(name) + " from --filters did not load; see " + mistake.place();
+  }
   return "there is no filter " + in_quotes(name) + "; did you mean " +
-         in_quotes(nearest_name(name, names_of(catalog()))) + "?";
+         in_quotes(nearest_name(name, names_of(catalog()))) +
+         "? Load a filter of your own with --filters DIR";
 }
 
 std::string unknown_param_message(const FilterSpec& filter, std::string_view name) {
