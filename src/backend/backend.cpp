@@ -1,5 +1,7 @@
 #include "backend/backend.hpp"
 
+#include "backend/instruments.hpp"
+
 namespace fuselab {
 
 KernelReport describe_kernel(const Pipeline& pipeline, const Group& group) {
@@ -13,6 +15,26 @@ void add_values(const std::string& node, Values values, RunReport& report) {
     std::erase_if(known, [&](const Measured& other) { return other.name == measured.name; });
     known.push_back(std::move(measured));
   }
+}
+
+double Timeline::us() const {
+  double sum = 0;
+  for (const Span& span : spans) sum += span.us;
+  return sum;
+}
+
+double Timeline::us(Span::Kind kind) const {
+  double sum = 0;
+  for (const Span& span : spans) sum += span.kind == kind ? span.us : 0;
+  return sum;
+}
+
+Timeline record_timeline(Backend& backend, const Job& job, Mode mode, const std::stop_token& stop) {
+  if (Instruments* instruments = backend.instruments()) return instruments->timeline(job, mode, stop);
+  Timeline timeline{{}, backend.measure(job, mode, Effort::glance, stop)};
+  for (size_t k = 0; k < timeline.report.kernels.size(); ++k)
+    timeline.spans.push_back({Span::Kind::kernel, timeline.report.kernels[k].us, k});
+  return timeline;
 }
 
 }  // namespace fuselab

@@ -14,9 +14,10 @@ kernels::Shape shape_of(const Stage& stage) { return {stage.size.width, stage.si
 class Rehearsal final : public kernels::GpuWork, public kernels::LiveRecorder {
  public:
   std::vector<std::string> sources;
+  PassListing listing;
 
   void fill_with_zeros(void* /*memory*/, int64_t /*bytes*/) override {}
-  void call_library(const LibrarySetup& /*setup*/, Waits /*waits*/) override {}
+  void call_library(const LibrarySetup& /*setup*/, Waits /*waits*/) override { listing.calls_library = true; }
   void go_live(const std::vector<kernels::DeviceFunction>& functions, const LiveSetup& /*setup*/) override {
     for (const kernels::DeviceFunction& function : functions) launch_bytes(function, {}, {});
   }
@@ -24,10 +25,12 @@ class Rehearsal final : public kernels::GpuWork, public kernels::LiveRecorder {
  protected:
   void* scratch_bytes(int64_t /*bytes*/) override { return nullptr; }
   const void* upload_bytes(std::span<const std::byte> /*bytes*/) override { return nullptr; }
-  void launch_bytes(const kernels::DeviceFunction& function, Size /*blocks*/,
+  void launch_bytes(const kernels::DeviceFunction& function, Size blocks,
                     std::span<const std::byte> /*arguments*/) override {
     std::string source = emit(function);
-    if (std::ranges::count(sources, source) == 0) sources.push_back(std::move(source));
+    if (std::ranges::count(sources, source) > 0) return;
+    sources.push_back(std::move(source));
+    listing.launches.push_back({function, blocks});
   }
 };
 
@@ -78,6 +81,12 @@ std::vector<std::string> sources_of_pass(const Pipeline& pipeline, StageId id) {
   Rehearsal rehearsal;
   record_pass(pipeline, id, [](StageId) { return nullptr; }, rehearsal);
   return std::move(rehearsal.sources);
+}
+
+PassListing list_pass(const Pipeline& pipeline, StageId id) {
+  Rehearsal rehearsal;
+  record_pass(pipeline, id, [](StageId) { return nullptr; }, rehearsal);
+  return std::move(rehearsal.listing);
 }
 
 double expected_us_of_pass(const Pipeline& pipeline, StageId id) {

@@ -19,6 +19,18 @@ std::string emit(const kernels::DeviceFunction& function);
 // The distinct kernels that the pass launches.
 std::vector<std::string> sources_of_pass(const Pipeline& pipeline, StageId id);
 
+struct PassLaunch {
+  kernels::DeviceFunction function;
+  Size blocks;  // Of its first launch. Empty where the pass decides that as it runs.
+};
+
+struct PassListing {
+  std::vector<PassLaunch> launches;  // One for each distinct kernel.
+  bool calls_library = false;
+};
+
+PassListing list_pass(const Pipeline& pipeline, StageId id);
+
 // On a card like the H100, from the cost that the pass declares.
 double expected_us_of_pass(const Pipeline& pipeline, StageId id);
 

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "cuda/execution.hpp"
 #include "cuda/gpu_differ.hpp"
+#include "cuda/gpu_instruments.hpp"
 #include "cuda/programs.hpp"
 #include "cuda/requirements.hpp"
 #include "cuda/stopwatch.hpp"
@@ -97,6 +98,8 @@ class CudaBackend final : public Backend {
     return programs_.compiled(job, mode, stop)->binaries != before->binaries;
   }
 
+  [[nodiscard]] Instruments* instruments() override { return instruments_.get(); }
+
  private:
   // None while it is compiling.
   std::shared_ptr<Program> program_to_draw(const Job& job, Mode mode,
@@ -156,6 +159,7 @@ class CudaBackend final : public Backend {
 
   Gpu gpu_;
   Programs programs_;
+  std::unique_ptr<Instruments> instruments_ = make_instruments(gpu_, programs_);
   std::unique_ptr<GpuDiffer> differ_;
   std::map<std::pair<Layout, Depth>, size_t> generic_progress_;  // An edit interrupts it, and it resumes.
   std::vector<Program> compiling_ahead_;

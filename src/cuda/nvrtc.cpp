@@ -23,6 +23,7 @@
 // clang-format on
 
 namespace fuselab {
+
 namespace {
 
 struct Nvrtc {
@@ -64,15 +65,15 @@ const Nvrtc& nvrtc() {
   return api;
 }
 
-bool makes_cubin(int architecture) { return std::ranges::binary_search(nvrtc().architectures, architecture); }
+bool makes_cubin(int architecture, Product product) { return product == Product::binary && std::ranges::binary_search(nvrtc().architectures, architecture); }
 
-std::vector<std::string> options_for(int architecture) {
+std::vector<std::string> options_for(int architecture, Product product = Product::binary) {
   check_architecture(architecture);
   const int known = *std::prev(std::ranges::upper_bound(nvrtc().architectures, architecture));
   // With no contraction, a multiply and an add round alike in one kernel and in two.
   std::vector<std::string> options{
       "-std=c++20", "-default-device", "--fmad=false", "--ptxas-options=-v",
-      (makes_cubin(architecture) ? "-arch=sm_" : "-arch=compute_") + std::to_string(known)};
+      (makes_cubin(architecture, product) ? "-arch=sm_" : "-arch=compute_") + std::to_string(known)};
   // Its own cache would start the driver, and would hide the report of registers.
   if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
   return options;
@@ -121,7 +122,7 @@ uint64_t toolchain_hash(int architecture) {
   return hasher.value();
 }
 
-Binary compile_kernel(const std::string& source, int architecture, const std::function<bool()>& is_unwanted) {
+Binary compile_kernel(const std::string& source, int architecture, const std::function<bool()>& is_unwanted, Product product) {
   const Nvrtc& api = nvrtc();
   std::vector<const char*> header_texts;
   std::vector<const char*> header_paths;
@@ -150,7 +151,7 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
     api.set_flow_callback(program, ask, &should_stop);
   }
 
-  const std::vector<std::string> options = options_for(architecture);
+  const std::vector<std::string> options = options_for(architecture, product);
   std::vector<const char*> option_texts;
   option_texts.reserve(options.size());
   for (const std::string& option : options) option_texts.push_back(option.c_str());
@@ -168,7 +169,7 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
     throw Error(std::string("a kernel did not compile (") + api.nvrtcGetErrorString(result) + "):\n" +
                 log.substr(0, log.find('\0')));
   }
-  return {makes_cubin(architecture) ? fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)
+  return {makes_cubin(architecture, product) ? fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)
                                     : fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX),
           number_before(log, " registers"), number_before(log, " bytes stack frame")};
 }

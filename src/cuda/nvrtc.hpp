@@ -23,9 +23,12 @@ void check_architecture(int architecture);
 // Changes with anything but the source that could change a binary: NVRTC, its options, the built-in headers.
 uint64_t toolchain_hash(int architecture);
 
+// PTX is for people to read.
+enum class Product { binary, ptx };
+
 // Throws Cancelled if `is_unwanted` says so meanwhile; NVRTC asks from version 12.8 on.
 Binary compile_kernel(const std::string& source, int architecture,
-                      const std::function<bool()>& is_unwanted = {});
+                      const std::function<bool()>& is_unwanted = {}, Product product = Product::binary);
 
 // A file of kernels/, which is built into the program.
 std::string_view kernel_source(std::string_view path);

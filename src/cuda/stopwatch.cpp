@@ -8,12 +8,6 @@
 namespace fuselab {
 namespace {
 
-double median(std::vector<double> samples) {
-  const auto middle = samples.begin() + std::ssize(samples) / 2;
-  std::ranges::nth_element(samples, middle);
-  return *middle;
-}
-
 // Enough sets of buffers that no run finds its input in the L2 cache from the last time.
 int sets_to_rotate(const Pipeline& pipeline) {
   int64_t bytes = 1;  // A graph of sources has no input.
@@ -67,6 +61,12 @@ double replay_time(Gpu& gpu, std::vector<Execution>& sets, int runs_a_replay, in
 }
 
 }  // namespace
+
+double median(std::vector<double> samples) {
+  const auto middle = samples.begin() + std::ssize(samples) / 2;
+  std::ranges::nth_element(samples, middle);
+  return *middle;
+}
 
 RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort effort,
                        const std::stop_token& stop) {

@@ -1,6 +1,7 @@
 // What stands in for this folder in a build that found no CUDA Toolkit.
 #include "core/error.hpp"
 #include "cuda/cuda_backend.hpp"
+#include "cuda/dry_run.hpp"
 #include "cuda/gl_texture.hpp"
 
 namespace fuselab {
@@ -16,6 +17,14 @@ constexpr const char* remedy = "with an NVIDIA card, install its driver and buil
 std::unique_ptr<Backend> make_cuda_backend() { refuse(); }
 DeviceProfile profile_for_planning() { return h100_profile(); }
 std::vector<Finding> examine_cuda() { return {{"CUDA", cause, remedy}}; }
+
+CompiledPlan compile_for_card(const Job& /*job*/, Mode /*mode*/, const DeviceProfile& /*card*/,
+                              const std::stop_token& /*stop*/) {
+  refuse();
+}
+std::string ptx_of(const std::string& /*source*/, int /*architecture*/, const std::stop_token& /*stop*/) {
+  refuse();
+}
 
 struct GlTexture::Handles {};
 GlTexture::GlTexture(unsigned /*name*/) { refuse(); }
