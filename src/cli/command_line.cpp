@@ -8,6 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/workloads.hpp"
+#include "compiler/cards.hpp"
 #include "core/text.hpp"
 
 namespace fuselab::cli {
@@ -190,16 +191,19 @@ class CommandLine {
     CLI::App& app =
         add_command("explain", "Show a graph's kernels, and why each ends where it does; needs no GPU",
                     {"explain --chain \"median 1 | gaussian 12 | gamma 0.8\"",
-                     "explain --graph denoise.json --size 1920x1080 --profile laptop --source"},
-                    [this] { return explain_command(explain_, console_); });
+                     "explain --graph denoise.json --size 1920x1080 --card laptop --source",
+                     "explain --chain \"bilateral 5\" --inspect"},
+                    [this] { return explain_command(explain_, backend_, console_); });
     add_graph(app, explain_.graph);
     add_assumed_image(app, explain_.image);
     add_mode(app, explain_.mode);
-    add_choice<Profile>(
-        app, "--profile", explain_.profile,
-        {{"auto", Profile::this_machine}, {"h100", Profile::h100}, {"laptop", Profile::laptop}},
-        "The card to plan for; auto is this machine's, or else a recent one");
+    Choices<std::string> cards{{"auto", ""}};
+    for (const Card& card : known_cards()) cards.emplace_back(card.key, card.key);
+    add_choice<std::string>(app, "--card,--profile", explain_.card, cards,
+                            "The card to plan for; auto is this machine's, or else a recent one");
     app.add_flag("--source", explain_.source, "Print each kernel's CUDA source");
+    app.add_flag("--inspect", explain_.inspect, "Compile them, and add registers, occupancy, rates and, on a GPU, times");
+    app.add_flag("--ptx", explain_.ptx, "Inspect, and print each kernel's PTX");
   }
 
   void add_bench() {

@@ -31,16 +31,14 @@ struct AssumedImage {
   [[nodiscard]] ImageInfo info() const { return {size, grey ? Layout::grey : Layout::rgb, depth}; }
 };
 
-enum class Profile { this_machine, h100, laptop };
-
 struct ExplainOptions {
   GraphSource graph;
   AssumedImage image;
   Mode mode = Mode::fused;
-  Profile profile = Profile::this_machine;
-  bool source = false;
+  std::string card;  // Empty for this machine's.
+  bool source = false, inspect = false, ptx = false;
 };
-bool explain_command(const ExplainOptions& options, const Console& console);
+bool explain_command(const ExplainOptions& options, BackendChoice backend, const Console& console);
 
 struct BenchOptions {
   std::vector<std::string> workloads;
@@ -50,6 +48,7 @@ struct BenchOptions {
   int random_graphs = 0;
   uint32_t seed = 0;
   bool no_tune = false;
+  std::optional<std::string> race;
 };
 bool bench_command(const BenchOptions& options, BackendChoice backend, const Console& console);
 

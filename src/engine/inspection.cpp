@@ -106,6 +106,7 @@ class Inspector {
     InspectedKernel found;
     found.report = describe_kernel(pipeline_, kernel.group);
     found.report.us = us;
+    found.estimated_us = kernel.schedule.us;
     found.image = pipeline_[kernel.group.writes.front()].size;
     add_rates(kernel.group, found);
     is_pass(pipeline_, kernel.group) ? add_pass(kernel.group.stages.front(), found) : add_tiling(kernel, found);

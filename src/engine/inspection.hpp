@@ -41,6 +41,7 @@ struct InspectedFunction {
 // bound; unless it is a pass, also tile, apron, pixels_per_thread, barriers and operations_with_aprons.
 struct InspectedKernel {
   KernelReport report;
+  double estimated_us = 0;
   std::vector<Fact> facts;
   std::vector<InspectedFunction> functions;  // A pass may have several, or none.
   std::string note;                          // What the facts leave out.
