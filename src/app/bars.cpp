@@ -19,10 +19,12 @@ Columns lay_out(std::span<const Bar> bars, const BarOptions& options) {
   float label_width = 0, value_width = 0;
   std::vector<double> values;
   for (const Bar& bar : bars) {
-    label_width = std::max(label_width, text_size(bar.label, {palette::text, Font::bold, options.text_size}).x);
+    label_width =
+        std::max(label_width, text_size(bar.label, {palette::text, Font::bold, options.text_size}).x);
     if (!bar.value) continue;
     values.push_back(*bar.value);
-    value_width = std::max(value_width, text_size(options.format(*bar.value), {palette::text, Font::mono, options.text_size}).x);
+    value_width = std::max(
+        value_width, text_size(options.format(*bar.value), {palette::text, Font::mono, options.text_size}).x);
   }
   columns.right = ImGui::GetContentRegionAvail().x;
   columns.bar = std::ceil(std::min(label_width, 0.45F * columns.right)) + px(10);
@@ -41,7 +43,8 @@ void draw_value(ImVec2 left, double value, const Columns& columns, const BarOpti
   const ImVec2 start = ImFloor(left + ImVec2(columns.bar, -px(options.text_size / 3)));
   const ImVec2 size(std::max(std::round(share * columns.bar_length), px(2)), 2 * px(options.text_size / 3));
   ImGui::GetWindowDrawList()->AddRectFilled(
-      start, start + size, is_best ? palette::good : palette::tint(palette::panel, palette::accent, 0.6F), px(2));
+      start, start + size, is_best ? palette::good : palette::tint(palette::panel, palette::accent, 0.6F),
+      px(2));
   draw_text(left + ImVec2(columns.right, 0), {1, 0.5F}, options.format(value),
             {is_best ? palette::good : palette::text, Font::mono, options.text_size});
 }
@@ -52,8 +55,10 @@ bool draw_row(const Bar& bar, const Columns& columns, const BarOptions& options)
   const std::vector<std::string> excuse =
       wrapped(bar.reason.empty() ? "..." : bar.reason, columns.right - columns.bar, 3, quiet);
   const float first_line = px(options.text_size + 5);
-  const float more_lines = bar.value || excuse.empty() ? 0 : px(quiet.size) * static_cast<float>(excuse.size() - 1);
-  const bool pressed = ImGui::InvisibleButton("##bar", {std::max(columns.right, 1.0F), first_line + more_lines});
+  const float more_lines =
+      bar.value || excuse.empty() ? 0 : px(quiet.size) * static_cast<float>(excuse.size() - 1);
+  const bool pressed =
+      ImGui::InvisibleButton("##bar", {std::max(columns.right, 1.0F), first_line + more_lines});
   const bool can_press = options.clickable && bar.value;
   const ImRect row = last_item();
   if (bar.in_use || (can_press && ImGui::IsItemHovered())) {
@@ -63,7 +68,8 @@ bool draw_row(const Bar& bar, const Columns& columns, const BarOptions& options)
   if (can_press && ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
 
   ImVec2 left(row.Min.x, row.Min.y + first_line / 2);
-  const TextStyle style{bar.value ? palette::text : palette::dim, bar.in_use ? Font::bold : Font::regular, options.text_size};
+  const TextStyle style{bar.value ? palette::text : palette::dim, bar.in_use ? Font::bold : Font::regular,
+                        options.text_size};
   draw_text(left, {0, 0.5F}, shortened(bar.label, columns.bar - px(9), style), style);
   if (bar.value) {
     draw_value(left, *bar.value, columns, options);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "app/probe.hpp"
+#include "app/theme.hpp"
 #include "app/units.hpp"
 
 namespace fuselab {

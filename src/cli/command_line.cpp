@@ -202,7 +202,8 @@ class CommandLine {
     add_choice<std::string>(app, "--card,--profile", explain_.card, cards,
                             "The card to plan for; auto is this machine's, or else a recent one");
     app.add_flag("--source", explain_.source, "Print each kernel's CUDA source");
-    app.add_flag("--inspect", explain_.inspect, "Compile them, and add registers, occupancy, rates and, on a GPU, times");
+    app.add_flag("--inspect", explain_.inspect,
+                 "Compile them, and add registers, occupancy, rates and, on a GPU, times");
     app.add_flag("--ptx", explain_.ptx, "Inspect, and print each kernel's PTX");
   }
 

@@ -92,9 +92,11 @@ Findings inspected(Job job, const ExplainOptions& options, BackendChoice backend
       job.inputs.push_back(std::make_shared<const Image>(make_bench_image(port.info, job.inputs.size())));
     found.timeline = record_timeline(*backend, job, options.mode);
   }
-  found.inspection = inspect(*backend, job, options.mode, {.card = options.card, .effort = Effort::benchmark});
+  found.inspection =
+      inspect(*backend, job, options.mode, {.card = options.card, .effort = Effort::benchmark});
   found.card = found.inspection->card;
-  for (const InspectedKernel& kernel : found.inspection->kernels) found.kernels.push_back(explanation_of(kernel));
+  for (const InspectedKernel& kernel : found.inspection->kernels)
+    found.kernels.push_back(explanation_of(kernel));
   return found;
 }
 
@@ -106,7 +108,8 @@ Json facts_as_json(const std::vector<Fact>& facts) {
   Json object = Json::object();
   for (const Fact& fact : facts) {
     Json value = fact.values.size() == 1 ? Json(fact.values.front()) : Json(fact.values);
-    object[fact.key] = {{"value", fact.values.empty() ? Json(fact.text) : value}, {"basis", name_of(fact.basis)}};
+    object[fact.key] = {{"value", fact.values.empty() ? Json(fact.text) : value},
+                        {"basis", name_of(fact.basis)}};
   }
   return object;
 }
@@ -120,7 +123,8 @@ void add_inspection(const Inspection& inspection, const ExplainOptions& options,
     entry["facts"] = facts_as_json(kernel.facts);
     entry["functions"] = Json::array();
     for (const InspectedFunction& function : kernel.functions) {
-      Json& added = entry["functions"].emplace_back(Json{{"name", function.name}, {"facts", facts_as_json(function.facts)}});
+      Json& added = entry["functions"].emplace_back(
+          Json{{"name", function.name}, {"facts", facts_as_json(function.facts)}});
       if (options.ptx) added["ptx"] = ptx_of(function.source, inspection.card.architecture);
     }
     if (!kernel.note.empty()) entry["note"] = kernel.note;
@@ -133,7 +137,9 @@ void add_inspection(const Inspection& inspection, const ExplainOptions& options,
 Json timeline_as_json(const Timeline& timeline) {
   Json list = Json::array();
   for (const Span& span : timeline.spans) {
-    list.push_back({{"kind", span_names.at(static_cast<size_t>(span.kind))}, {"us", span.us}, {"basis", name_of(basis_of(span.kind))}});
+    list.push_back({{"kind", span_names.at(static_cast<size_t>(span.kind))},
+                    {"us", span.us},
+                    {"basis", name_of(basis_of(span.kind))}});
   }
   return list;
 }
@@ -146,11 +152,13 @@ void print_facts(const std::vector<Fact>& facts, std::ostream& out) {
     out << "    " << padded(fact.label, 16) << padded(fact.text, 26) << name_of(fact.basis) << '\n';
 }
 
-void print_inspection(const Findings& found, const Inspection& inspection, const ExplainOptions& options, std::ostream& out) {
+void print_inspection(const Findings& found, const Inspection& inspection, const ExplainOptions& options,
+                      std::ostream& out) {
   print_facts(inspection.roofs, out);
   for (size_t k = 0; k < inspection.kernels.size(); ++k) {
     const InspectedKernel& kernel = inspection.kernels[k];
-    out << "\nKernel " << k + 1 << ": " << joined(kernel.report.nodes) << "\n  " << kernel.report.cut_reason << '\n';
+    out << "\nKernel " << k + 1 << ": " << joined(kernel.report.nodes) << "\n  " << kernel.report.cut_reason
+        << '\n';
     if (!kernel.note.empty()) out << "  " << kernel.note << '\n';
     print_facts(kernel.facts, out);
     for (const InspectedFunction& function : kernel.functions) {
@@ -165,9 +173,15 @@ void print_inspection(const Findings& found, const Inspection& inspection, const
   }
   if (!found.timeline) return;
   std::vector<Fact> totals;
-  for (const Span::Kind kind : {Span::Kind::upload, Span::Kind::gap, Span::Kind::kernel, Span::Kind::download}) {
+  for (const Span::Kind kind :
+       {Span::Kind::upload, Span::Kind::gap, Span::Kind::kernel, Span::Kind::download}) {
     constexpr std::array labels{"Upload", "Launch gaps", "Kernels", "Download"};
-    totals.push_back({{}, labels.at(static_cast<size_t>(kind)), {}, format_fixed(found.timeline->us(kind), 1) + " µs", basis_of(kind), {}});
+    totals.push_back({{},
+                      labels.at(static_cast<size_t>(kind)),
+                      {},
+                      format_fixed(found.timeline->us(kind), 1) + " µs",
+                      basis_of(kind),
+                      {}});
   }
   out << "\nOne run, from host memory and back:\n";
   print_facts(totals, out);
@@ -182,7 +196,9 @@ bool explain_command(const ExplainOptions& options, BackendChoice backend, const
   const DeviceProfile card = options.card.empty() ? profile_for_planning() : find_card(options.card);
   const auto start = std::chrono::steady_clock::now();
   const auto pipeline = std::make_shared<const Pipeline>(lower(graph, inputs, image.depth));
-  const Findings found = options.inspect || options.ptx ? inspected({pipeline, {}}, options, backend) : Findings{card, explain(*pipeline, options.mode, card)};
+  const Findings found = options.inspect || options.ptx
+                             ? inspected({pipeline, {}}, options, backend)
+                             : Findings{card, explain(*pipeline, options.mode, card)};
   const std::chrono::duration<double, std::milli> planning = std::chrono::steady_clock::now() - start;
   const ImageInfo& subject = inputs.empty() ? pipeline->outputs.front().info : image;
   if (found.inspection && !found.inspection->note.empty()) console.note(found.inspection->note);

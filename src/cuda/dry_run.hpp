@@ -6,7 +6,8 @@
 namespace fuselab {
 
 // The plan that the card would run before tuning, made anew around any spills.
-CompiledPlan compile_for_card(const Job& job, Mode mode, const DeviceProfile& card, const std::stop_token& stop);
+CompiledPlan compile_for_card(const Job& job, Mode mode, const DeviceProfile& card,
+                              const std::stop_token& stop);
 
 std::string ptx_of(const std::string& source, int architecture, const std::stop_token& stop = {});
 

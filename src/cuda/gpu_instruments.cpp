@@ -22,12 +22,14 @@ CompiledPlan with_attributes(const Pipeline& pipeline, const Program& program, c
     const Kernel& kernel = program.plan[k];
     if (!is_pass(pipeline, kernel.group)) {
       const Demand& demand = kernel.schedule.demand;
-      compiled.attributes[emit(pipeline, kernel)] = read(program.binaries[k], demand.threads, demand.shared_bytes);
+      compiled.attributes[emit(pipeline, kernel)] =
+          read(program.binaries[k], demand.threads, demand.shared_bytes);
       continue;
     }
     for (const auto& [function, blocks] : list_pass(pipeline, kernel.group.stages.front()).launches) {
       const std::string source = emit(function);
-      compiled.attributes[source] = read(program.pass_binaries.at(source), function.threads, function.shared_bytes);
+      compiled.attributes[source] =
+          read(program.pass_binaries.at(source), function.threads, function.shared_bytes);
     }
   }
   return compiled;
@@ -58,7 +60,8 @@ class GpuInstruments final : public Instruments {
       KernelAttributes found;
       CUDA_CALL(cuFuncGetAttribute, &found.registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
       CUDA_CALL(cuFuncGetAttribute, &found.local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
-      CUDA_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &found.resident_blocks, function, threads, shared_bytes);
+      CUDA_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &found.resident_blocks, function, threads,
+                shared_bytes);
       return found;
     };
     return with_attributes(*job.pipeline, *programs_.compiled(job, mode, stop), ask_driver);
@@ -104,8 +107,9 @@ class GpuInstruments final : public Instruments {
   }
 
  private:
-  // Launching one by one on an idle GPU takes longer than the kernels do in a CUDA graph. That excess is timed
-  // with no event between the kernels, as events cost time too. A run with events then shows where it falls.
+  // Launching one by one on an idle GPU takes longer than the kernels do in a CUDA graph. That excess is
+  // timed with no event between the kernels, as events cost time too. A run with events then shows where it
+  // falls.
   std::vector<double> launch_gaps(const Job& job, const Program& program, const RunReport& report,
                                   const std::stop_token& stop) {
     const Pipeline& pipeline = *job.pipeline;
@@ -161,9 +165,11 @@ std::unique_ptr<Instruments> make_instruments(Gpu& gpu, Programs& programs) {
   return std::make_unique<GpuInstruments>(gpu, programs);
 }
 
-CompiledPlan compile_for_card(const Job& job, Mode mode, const DeviceProfile& card, const std::stop_token& stop) {
+CompiledPlan compile_for_card(const Job& job, Mode mode, const DeviceProfile& card,
+                              const std::stop_token& stop) {
   Programs programs(card);
-  const auto read_log = [&](const std::shared_ptr<Compilation>& compilation, int /*threads*/, int /*shared_bytes*/) {
+  const auto read_log = [&](const std::shared_ptr<Compilation>& compilation, int /*threads*/,
+                            int /*shared_bytes*/) {
     const Binary& binary = compilation->binary(stop);
     return KernelAttributes{binary.registers, binary.local_bytes};
   };
@@ -171,7 +177,8 @@ CompiledPlan compile_for_card(const Job& job, Mode mode, const DeviceProfile& ca
 }
 
 std::string ptx_of(const std::string& source, int architecture, const std::stop_token& stop) {
-  std::string text = compile_kernel(source, architecture, [&] { return stop.stop_requested(); }, Product::ptx).image;
+  std::string text =
+      compile_kernel(source, architecture, [&] { return stop.stop_requested(); }, Product::ptx).image;
   text.resize(std::min(text.size(), text.find('\0')));
   return text;
 }

@@ -65,7 +65,9 @@ const Nvrtc& nvrtc() {
   return api;
 }
 
-bool makes_cubin(int architecture, Product product) { return product == Product::binary && std::ranges::binary_search(nvrtc().architectures, architecture); }
+bool makes_cubin(int architecture, Product product) {
+  return product == Product::binary && std::ranges::binary_search(nvrtc().architectures, architecture);
+}
 
 std::vector<std::string> options_for(int architecture, Product product = Product::binary) {
   check_architecture(architecture);
@@ -122,7 +124,8 @@ uint64_t toolchain_hash(int architecture) {
   return hasher.value();
 }
 
-Binary compile_kernel(const std::string& source, int architecture, const std::function<bool()>& is_unwanted, Product product) {
+Binary compile_kernel(const std::string& source, int architecture, const std::function<bool()>& is_unwanted,
+                      Product product) {
   const Nvrtc& api = nvrtc();
   std::vector<const char*> header_texts;
   std::vector<const char*> header_paths;
@@ -170,7 +173,7 @@ Binary compile_kernel(const std::string& source, int architecture, const std::fu
                 log.substr(0, log.find('\0')));
   }
   return {makes_cubin(architecture, product) ? fetch(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)
-                                    : fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX),
+                                             : fetch(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX),
           number_before(log, " registers"), number_before(log, " bytes stack frame")};
 }
 

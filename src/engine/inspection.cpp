@@ -62,7 +62,8 @@ double operations_of_block(const Pipeline& pipeline, const Kernel& kernel) {
   for (size_t index = 0; index < kernel.flow.phases.size(); ++index) {
     const Phase& phase = kernel.flow.phases[index];
     const auto add = [&](const Recipe& recipe, Rect region) {
-      for (const StageId id : recipe.computed) sum += operations_of(pipeline[id]) * region.width() * region.height();
+      for (const StageId id : recipe.computed)
+        sum += operations_of(pipeline[id]) * region.width() * region.height();
     };
     const Rect region = kernel.schedule.phases[index].region;
     add(phase.recipe, region);
@@ -109,7 +110,8 @@ class Inspector {
     found.estimated_us = kernel.schedule.us;
     found.image = pipeline_[kernel.group.writes.front()].size;
     add_rates(kernel.group, found);
-    is_pass(pipeline_, kernel.group) ? add_pass(kernel.group.stages.front(), found) : add_tiling(kernel, found);
+    is_pass(pipeline_, kernel.group) ? add_pass(kernel.group.stages.front(), found)
+                                     : add_tiling(kernel, found);
     return found;
   }
 
@@ -126,26 +128,31 @@ class Inspector {
     const double ridge = inspection_.roofs[1].values[0] / inspection_.roofs[0].values[0];
     found.facts = {
         amount("us", "Time", found.report.us, " µs",
-               inspection_.on_this_gpu ? "Timed with CUDA events." : "The planner's estimate for this card.", from_gpu_),
+               inspection_.on_this_gpu ? "Timed with CUDA events." : "The planner's estimate for this card.",
+               from_gpu_),
         amount("bytes_per_pixel", "Bytes", bytes / pixels, " a pixel",
                "The least traffic with global memory: all that it reads or writes, counted once."),
         amount("operations_per_pixel", "Operations", operations / pixels, " a pixel",
-               "The filters' own math. A fused multiply-add counts as one, and loads, addresses and packing as none."),
+               "The filters' own math. A fused multiply-add counts as one, and loads, addresses and packing "
+               "as none."),
         amount("operations_per_byte", "Intensity", operations / bytes, " operations a byte",
                "Its place across the roofline."),
         amount("gb_per_s", "Memory rate", bytes / ns, " GB/s",
                "Its bytes over its time. Images that fit in the L2 cache can beat the copy rate."),
         amount("goperations_per_s", "Math rate", operations / ns, " Gop/s", "Its operations over its time."),
-        words("bound", "Nearer roof", operations / bytes < ridge ? "memory" : "arithmetic",
-              "Up to " + format_fixed(ridge, 1) + " operations a byte, this card's memory is the lower roof.")};
+        words(
+            "bound", "Nearer roof", operations / bytes < ridge ? "memory" : "arithmetic",
+            "Up to " + format_fixed(ridge, 1) + " operations a byte, this card's memory is the lower roof.")};
   }
 
   void add_pass(StageId id, InspectedKernel& found) const {
     const PassListing listing = list_pass(pipeline_, id);
     for (const auto& [function, blocks] : listing.launches)
-      found.functions.push_back(examine(function.name, emit(function), blocks, function.threads, function.shared_bytes));
+      found.functions.push_back(
+          examine(function.name, emit(function), blocks, function.threads, function.shared_bytes));
     found.note = std::string(pipeline_[id].pass->title) +
-                 " is a whole-image pass. Its operations are its own estimate, and its bytes leave out scratch memory.";
+                 " is a whole-image pass. Its operations are its own estimate, and its bytes leave out "
+                 "scratch memory.";
     if (listing.calls_library) found.note += " It calls a library, whose kernels cannot be shown.";
   }
 
@@ -156,12 +163,15 @@ class Inspector {
     for (size_t index = 0; index + 1 < schedule.phases.size(); ++index) {
       if (!kernel.flow.phases[index].frame) found.regions.push_back(schedule.phases[index].region);
     }
-    const Size grid{divide_up(found.image.width, found.tile.width), divide_up(found.image.height, found.tile.height)};
-    found.functions = {examine("", emit(pipeline_, kernel), grid, schedule.demand.threads, schedule.demand.shared_bytes)};
+    const Size grid{divide_up(found.image.width, found.tile.width),
+                    divide_up(found.image.height, found.tile.height)};
+    found.functions = {
+        examine("", emit(pipeline_, kernel), grid, schedule.demand.threads, schedule.demand.shared_bytes)};
     found.facts.insert(
         found.facts.end(),
         {extent("tile", "Tile", found.tile, " pixels", "The results of one block."),
-         extent("apron", "Apron", found.apron, " pixels", "How far its stencils read beyond the tile, across and down."),
+         extent("apron", "Apron", found.apron, " pixels",
+                "How far its stencils read beyond the tile, across and down."),
          extent("pixels_per_thread", "Patch", schedule.phases.back().patch, " pixels",
                 "The results that a thread makes at a time. They share their loads."),
          amount("barriers", "Barriers", schedule.demand.barriers, "",
@@ -176,9 +186,12 @@ class Inspector {
     InspectedFunction found{std::move(name), std::move(source), {}};
     std::vector<Fact>& facts = found.facts;
     if (grid.area() > 0)
-      facts.push_back(extent("grid", "Grid", grid, " blocks", "A slow kernel's grid is launched in bands of rows."));
-    facts.push_back(amount("threads", "Block", threads, " threads", "They share a tile, and run in warps of 32."));
-    facts.push_back(amount("shared_bytes", "Shared memory", shared_bytes, " B a block", "What the launch asks for."));
+      facts.push_back(
+          extent("grid", "Grid", grid, " blocks", "A slow kernel's grid is launched in bands of rows."));
+    facts.push_back(
+        amount("threads", "Block", threads, " threads", "They share a tile, and run in warps of 32."));
+    facts.push_back(
+        amount("shared_bytes", "Shared memory", shared_bytes, " B a block", "What the launch asks for."));
 
     const auto known = compiled_.attributes.find(found.source);
     if (known == compiled_.attributes.end() || known->second.registers == 0) return found;
@@ -186,16 +199,19 @@ class Inspector {
     const BlockLimits limits = block_limits(inspection_.card, threads, attributes.registers, shared_bytes);
     const int blocks = inspection_.on_this_gpu ? attributes.resident_blocks : limits.blocks();
     const int resident = blocks * round_up(threads, 32), room = inspection_.card.threads_per_multiprocessor;
-    facts.insert(facts.end(),
-                 {amount("registers", "Registers", attributes.registers, " a thread", "As the compiler allotted them.", from_gpu_),
-                  amount("spill_bytes", "Spills", attributes.local_bytes, " B a thread",
-                         "Local memory: values and arrays that found no room in registers.", from_gpu_),
-                  amount("resident_blocks", "Resident", blocks, blocks == 1 ? " block" : " blocks",
-                         "How many one multiprocessor holds at once.", from_gpu_),
-                  amount("occupancy", "Occupancy", 100.0 * resident / room, "%",
-                         "The share of a multiprocessor's threads that can be resident. More of them hide more waiting.",
-                         from_gpu_),
-                  occupancy_limit(limits, resident == room)});
+    facts.insert(
+        facts.end(),
+        {amount("registers", "Registers", attributes.registers, " a thread", "As the compiler allotted them.",
+                from_gpu_),
+         amount("spill_bytes", "Spills", attributes.local_bytes, " B a thread",
+                "Local memory: values and arrays that found no room in registers.", from_gpu_),
+         amount("resident_blocks", "Resident", blocks, blocks == 1 ? " block" : " blocks",
+                "How many one multiprocessor holds at once.", from_gpu_),
+         amount(
+             "occupancy", "Occupancy", 100.0 * resident / room, "%",
+             "The share of a multiprocessor's threads that can be resident. More of them hide more waiting.",
+             from_gpu_),
+         occupancy_limit(limits, resident == room)});
     return found;
   }
 
@@ -206,10 +222,11 @@ class Inspector {
 };
 
 std::vector<Fact> roofs_of(const DeviceProfile& card, Instruments* gpu) {
-  return {gpu != nullptr ? amount("copy_gb_per_s", "Copy rate", gpu->copy_gb_per_s(), " GB/s",
-                                  "Bytes read and written in a copy that is too large for the cache.", Basis::measured)
-                         : amount("copy_gb_per_s", "Memory's peak", card.memory_gb_per_s, " GB/s",
-                                  "From the card's data. A real copy is somewhat slower."),
+  return {gpu != nullptr
+              ? amount("copy_gb_per_s", "Copy rate", gpu->copy_gb_per_s(), " GB/s",
+                       "Bytes read and written in a copy that is too large for the cache.", Basis::measured)
+              : amount("copy_gb_per_s", "Memory's peak", card.memory_gb_per_s, " GB/s",
+                       "From the card's data. A real copy is somewhat slower."),
           amount("peak_goperations_per_s", "Math's peak", peak_operations_per_us(card) / 1e3, " Gop/s",
                  "One operation in each lane of each multiprocessor, in every cycle.")};
 }
@@ -253,16 +270,19 @@ Inspection inspect(Backend& backend, const Job& job, Mode mode, const Inspection
   Instruments* gpu = options.card.empty() ? backend.instruments() : nullptr;
   Inspection inspection;
   inspection.on_this_gpu = gpu != nullptr;
-  inspection.card = gpu != nullptr ? gpu->card() : find_card(options.card.empty() ? known_cards().front().key : options.card);
-  const CompiledPlan compiled =
-      gpu != nullptr ? gpu->plan(job, mode, stop) : plan_for_card(job, mode, options.compile, inspection, stop);
+  inspection.card = gpu != nullptr
+                        ? gpu->card()
+                        : find_card(options.card.empty() ? known_cards().front().key : options.card);
+  const CompiledPlan compiled = gpu != nullptr ? gpu->plan(job, mode, stop)
+                                               : plan_for_card(job, mode, options.compile, inspection, stop);
   const RunReport timed = gpu != nullptr ? backend.measure(job, mode, options.effort, stop) : RunReport{};
   inspection.roofs = roofs_of(inspection.card, gpu);
 
   const Inspector inspector(*job.pipeline, compiled, inspection);
   for (size_t k = 0; k < compiled.plan.size(); ++k) {
     const Kernel& kernel = compiled.plan[k];
-    inspection.kernels.push_back(inspector.examine(kernel, gpu != nullptr ? timed.kernels.at(k).us : kernel.schedule.us));
+    inspection.kernels.push_back(
+        inspector.examine(kernel, gpu != nullptr ? timed.kernels.at(k).us : kernel.schedule.us));
   }
   return inspection;
 }
@@ -273,7 +293,8 @@ Inspection inspect(Backend& backend, const Candidate& candidate, const Inspectio
 }
 
 Job screen_job_of(const Candidate& candidate) {
-  return {std::make_shared<const Pipeline>(lower_for_screen(candidate.graph, infos_of(candidate.inputs), candidate.node)),
+  return {std::make_shared<const Pipeline>(
+              lower_for_screen(candidate.graph, infos_of(candidate.inputs), candidate.node)),
           candidate.inputs};
 }
 

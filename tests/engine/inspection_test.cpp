@@ -25,7 +25,9 @@ class Inspecting : public ::testing::Test {
     return inspect(*cpu, candidate(chain, mode), {.card = "rtx3060", .compile = false});
   }
 
-  static double number(const InspectedKernel& kernel, const char* key) { return kernel.fact(key)->values.at(0); }
+  static double number(const InspectedKernel& kernel, const char* key) {
+    return kernel.fact(key)->values.at(0);
+  }
 
   std::unique_ptr<Backend> cpu = make_cpu_backend();
 };
@@ -66,8 +68,8 @@ TEST_F(Inspecting, ApronsAddUpAndTheGridCoversTheImage) {
   const InspectedKernel& kernel = inspection.kernels[0];
   EXPECT_EQ(kernel.apron, (Size{3, 3}));
   EXPECT_GT(number(kernel, "operations_with_aprons"), number(kernel, "operations_per_pixel"));
-  EXPECT_EQ(kernel.fact("grid")->values,
-            (std::vector<double>{1.0 * divide_up(300, kernel.tile.width), 1.0 * divide_up(200, kernel.tile.height)}));
+  EXPECT_EQ(kernel.fact("grid")->values, (std::vector<double>{1.0 * divide_up(300, kernel.tile.width),
+                                                              1.0 * divide_up(200, kernel.tile.height)}));
   ASSERT_FALSE(kernel.regions.empty());
   EXPECT_EQ(hull(kernel.regions.back(), whole(kernel.tile).grown(1, 1)), kernel.regions.back());
 }
@@ -83,7 +85,8 @@ TEST_F(Inspecting, APassListsItsOwnKernels) {
 
 TEST_F(Inspecting, FilterHeadersComeBeforeTools) {
   const std::string source = planned("sobel | gamma 2").kernels.at(0).functions.at(0).source;
-  const std::vector<SourceFile> filters = headers_called_by(source, false), all = headers_called_by(source, true);
+  const std::vector<SourceFile> filters = headers_called_by(source, false),
+                                all = headers_called_by(source, true);
   ASSERT_EQ(filters.size(), 2);
   EXPECT_EQ(all[0].path, "filters/gamma.hpp");
   EXPECT_TRUE(testing::mentions(all[1].text, {"struct Sobel"}));
@@ -97,11 +100,13 @@ TEST_F(Inspecting, NvrtcGivesRegistersAndPtxAndNothingPassesForMeasured) {
   EXPECT_FALSE(inspection.on_this_gpu);
   EXPECT_GT(number(kernel, "registers"), 0);
   EXPECT_EQ(number(kernel, "spill_bytes"), 0);
-  EXPECT_EQ(number(kernel, "occupancy"), 100 * number(kernel, "resident_blocks") * number(kernel, "threads") / 2048);
+  EXPECT_EQ(number(kernel, "occupancy"),
+            100 * number(kernel, "resident_blocks") * number(kernel, "threads") / 2048);
   for (const auto* facts : {&inspection.roofs, &kernel.facts, &kernel.functions[0].facts}) {
     for (const Fact& fact : *facts) EXPECT_EQ(fact.basis, Basis::derived) << fact.key;
   }
-  EXPECT_TRUE(testing::mentions(ptx_of(kernel.functions[0].source, 80), {".target sm_80", ".entry filter_kernel"}));
+  EXPECT_TRUE(
+      testing::mentions(ptx_of(kernel.functions[0].source, 80), {".target sm_80", ".entry filter_kernel"}));
 }
 
 TEST_F(Inspecting, TheCpusTimelineHasOnlyKernels) {
