@@ -9,56 +9,27 @@
 #include <cmath>
 #include <filesystem>
 #include <initializer_list>
-#include <span>
 
-#include "core/files.hpp"
+#include "engine/font_files.hpp"
 
 namespace fuselab {
 namespace {
 
-void add_font(std::initializer_list<const char*> file_names) {
-  const std::array<std::filesystem::path, 7> folders{program_folder() / "../share/fuselab/fonts",
-                                                     "/usr/share/fonts/opentype/inter",
-                                                     "/usr/share/fonts/truetype/inter",
-                                                     "/usr/share/fonts/truetype/jetbrains-mono",
-                                                     "/usr/share/fonts/inter",
-                                                     "/usr/share/fonts/TTF",
-                                                     "/usr/local/share/fonts"};
+void add_font(const std::filesystem::path& file) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   ImFontConfig config;
   config.Flags = ImFontFlags_NoLoadError;
-  for (const std::filesystem::path& folder : folders) {
-    for (const char* name : file_names) {
-      if (atlas.AddFontFromFileTTF((folder / name).c_str(), normal_text, &config) != nullptr) return;
-    }
-  }
-  atlas.AddFontDefault();
+  if (file.empty() || atlas.AddFontFromFileTTF(file.c_str(), normal_text, &config) == nullptr)
+    atlas.AddFontDefault();
 }
 
-// For scripts that the lab's own fonts lack: the first file of each list that the system has.
-constexpr std::array cjk_fonts{"truetype/droid/DroidSansFallbackFull.ttf",
-                               "google-droid-sans-fonts/DroidSansFallbackFull.ttf",
-                               "droid/DroidSansFallbackFull.ttf",
-                               "truetype/wqy/wqy-microhei.ttc",
-                               "wenquanyi/wqy-microhei/wqy-microhei.ttc",
-                               "opentype/noto/NotoSansCJK-Regular.ttc",
-                               "google-noto-sans-cjk-fonts/NotoSansCJK-Regular.ttc",
-                               "noto-cjk/NotoSansCJK-Regular.ttc",
-                               "truetype/wqy/wqy-zenhei.ttc"};
-constexpr std::array symbol_fonts{"truetype/dejavu/DejaVuSans.ttf", "dejavu-sans-fonts/DejaVuSans.ttf",
-                                  "TTF/DejaVuSans.ttf"};
-
 // Adds the file's glyphs to every font. It may be 20 MB, so they share one copy, which the first owns.
-void add_fallback(std::span<const char* const> files) {
+void add_fallback(const std::filesystem::path& file) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   ImFontConfig config;
   config.Flags = ImFontFlags_NoLoadError;
   config.MergeMode = true;
-  const auto loads = [&](const char* file) {
-    return atlas.AddFontFromFileTTF((std::string("/usr/share/fonts/") + file).c_str(), normal_text,
-                                    &config) != nullptr;
-  };
-  if (std::ranges::none_of(files, loads)) return;
+  if (file.empty() || atlas.AddFontFromFileTTF(file.c_str(), normal_text, &config) == nullptr) return;
   config = atlas.Sources.back();
   for (int i = 0; i + 1 < atlas.Fonts.Size; ++i) {
     config.DstFont = atlas.Fonts[i];
@@ -121,11 +92,10 @@ ImU32 palette::tint(ImU32 base, ImU32 colour, float share) {
 
 void load_fonts() {
   // In the order of `Font`.
-  add_font({"Inter-Regular.otf", "Inter-Regular.ttf"});
-  add_font({"Inter-SemiBold.otf", "Inter-SemiBold.ttf", "Inter-Regular.otf"});
-  add_font({"JetBrainsMono-Regular.ttf"});
-  add_fallback(cjk_fonts);
-  add_fallback(symbol_fonts);
+  add_font(regular_font_file());
+  add_font(bold_font_file());
+  add_font(mono_font_file());
+  for (const std::filesystem::path& file : fallback_font_files()) add_fallback(file);
 }
 
 ImFont* font_of(Font font) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(font)]; }

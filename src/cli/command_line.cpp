@@ -70,11 +70,31 @@ std::vector<CLI::Option*> add_assumed_image(CLI::App& app, AssumedImage& image) 
           app.add_flag("--grey,--gray", image.grey, "One channel in place of colour")};
 }
 
+CLI::Option* add_rectangle(CLI::App& app, const std::string& flag, std::optional<Rect>& target,
+                           const std::string& help) {
+  const auto store = [flag, &target](const std::string& text) {
+    std::array<int, 4> numbers{};
+    std::string_view rest = text;
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      const std::string_view word = rest.substr(0, i == 3 ? rest.size() : rest.find(','));
+      const double number = parse_number(word).value_or(-1);
+      if (number < (i < 2 ? 0 : 1) || number > max_image_side || number != static_cast<int>(number))
+        throw CLI::ValidationError(flag, in_quotes(text) + " is not X,Y,W,H in whole pixels, as in 40,20,64,64");
+      numbers[i] = static_cast<int>(number);
+      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    }
+    const auto [x, y, width, height] = numbers;
+    target = Rect{x, y, x + width, y + height};
+  };
+  return app.add_option_function<std::string>(flag, store, help)->type_name("X,Y,W,H");
+}
+
 void add_scored_part(CLI::App& app, ScoredPart& part) {
   app.add_flag("--luma", part.luma, "Score the Y of BT.601, in studio range, as upscaling papers do");
   app.add_option("--crop", part.crop, "Leave out N pixels at each edge")
       ->type_name("N")
       ->check(CLI::Range(0, max_image_side).description(""));
+  add_rectangle(app, "--region", part.region, "Score only this rectangle")->excludes("--crop");
 }
 
 Choices<std::string> words(std::initializer_list<const char*> names) {
@@ -232,7 +252,8 @@ class CommandLine {
   void add_compare() {
     CLI::App& app = add_command("compare", "Score images against a reference: PSNR, SSIM and FLIP",
                                 {"compare clean.png denoised.png --map errors.png",
-                                 "compare originals/ bicubic/ lanczos/ --luma --crop 2 --format latex"},
+                                 "compare originals/ bicubic/ lanczos/ --luma --crop 2 --format latex",
+                                 "compare clean.png nlm.png median.png --figure figure.png --inset 40,20,64,64"},
                                 [this] { return compare_command(compare_, backend_, console_); });
     app.add_option("A", compare_.reference, "The reference, or a folder of them")->type_name("")->required();
     app.add_option("B", compare_.candidates,
@@ -252,6 +273,19 @@ class CommandLine {
                              {"markdown", TableFormat::markdown},
                              {"latex", TableFormat::latex}},
                             "How to print the table");
+    CLI::Option* figure =
+        app.add_option("--figure", compare_.figure, "Save a figure: the reference, and a labelled crop of each file")
+            ->type_name("FILE");
+    add_rectangle(app, "--inset", compare_.inset, "The figure's crop; by default the region, or the busiest part")
+        ->needs(figure);
+    app.add_option("--zoom", compare_.zoom, "How many times the crop is enlarged")
+        ->type_name("N")
+        ->check(CLI::Range(1, 512).description(""))
+        ->needs(figure);
+    app.add_option("--label", compare_.labels, "A candidate's name in the figure; repeat it for each")
+        ->type_name("TEXT")
+        ->allow_extra_args(false)
+        ->needs(figure);
   }
 
   void add_tune() {

@@ -58,6 +58,7 @@ enum class TableFormat { text, csv, markdown, latex };
 struct ScoredPart {
   bool luma = false;
   int crop = 0;
+  std::optional<Rect> region;
 };
 
 struct CompareOptions {
@@ -66,6 +67,10 @@ struct CompareOptions {
   ScoredPart part;
   std::string map, map_metric = "flip";
   TableFormat format = TableFormat::text;
+  std::string figure;
+  std::optional<Rect> inset;
+  int zoom = 0;
+  std::vector<std::string> labels;
 };
 bool compare_command(const CompareOptions& options, BackendChoice backend, const Console& console);
 

@@ -4,6 +4,7 @@
 
 #include "cli/image_pairs.hpp"
 #include "cli/score_table.hpp"
+#include "engine/figure.hpp"
 
 namespace fuselab::cli {
 namespace {
@@ -41,6 +42,36 @@ std::vector<std::string> labels_of(const std::vector<std::string>& folders) {
   return labels;
 }
 
+// The files' names with no extension, or else their folders' names, if those tell them apart.
+std::vector<std::string> figure_labels_of(const std::vector<std::string>& files) {
+  std::vector<std::string> names, folders;
+  for (const fs::path file : files) {
+    names.push_back(file.stem().string());
+    folders.push_back(file.parent_path().filename().string());
+  }
+  for (const std::vector<std::string>& labels : {names, folders}) {
+    const auto is_unique = [&](const auto& label) { return !label.empty() && std::ranges::count(labels, label) == 1; };
+    if (std::ranges::all_of(labels, is_unique)) return labels;
+  }
+  return files;
+}
+
+// Before any work.
+void check_figure(const CompareOptions& options, bool in_folders) {
+  const size_t count = options.candidates.size();
+  if (in_folders) throw UsageError("--figure shows one image; give files, not folders");
+  if (count > most_grid_candidates) {
+    throw UsageError("a figure holds up to " + std::to_string(most_grid_candidates) + " candidates, not " +
+                     std::to_string(count));
+  }
+  if (!options.labels.empty() && options.labels.size() != count)
+    throw UsageError("give --label for each of the " + counted(count, "candidate") + ", or for none");
+  if (options.figure == options.map) throw UsageError("--figure and --map name one file");
+  output_depth(options.figure, Depth::u8, Depth::u8);  // Throws for a wrong extension.
+  refuse_to_replace(options.reference, options.figure);
+  for (const std::string& candidate : options.candidates) refuse_to_replace(candidate, options.figure);
+}
+
 class Comparison {
  public:
   Comparison(const CompareOptions& options, BackendChoice backend, const Console& console)
@@ -55,15 +86,25 @@ class Comparison {
     load_reference(options_.reference);
     ScoreTable table{{"Image", "PSNR", "SSIM", "FLIP", "Max abs", "Differing pixels"}};
     const bool is_single = options_.candidates.size() == 1;
-    for (const std::string& candidate : options_.candidates) {
+    const std::vector<std::string> labels =
+        options_.labels.empty() ? figure_labels_of(options_.candidates) : options_.labels;
+    SheetRequest shown{.candidates = {}, .reference = reference_, .pictures_only = true};
+    std::vector<Scores> shown_scores;
+    for (size_t i = 0; i < labels.size(); ++i) {
+      const std::string& candidate = options_.candidates[i];
       const auto scores =
           is_single ? score(options_.reference, candidate) : try_to_score(options_.reference, candidate);
       if (!scores) continue;
+      if (!options_.figure.empty()) {
+        shown.candidates.push_back(candidate_of_image(labels[i], candidate_));
+        shown_scores.push_back(*scores);
+      }
       if (is_single) report_.update(scores_as_json(*scores));
       std::vector<std::string>& row = table.emplace_back(1, candidate);
       append_scores(row, scores);
       row.insert(row.end(), {format_score(scores->max_abs, 6), std::to_string(scores->differing_pixels)});
     }
+    if (!shown.candidates.empty()) save_figure(std::move(shown), shown_scores);
     return finish(table, false);
   }
 
@@ -115,7 +156,7 @@ class Comparison {
 
   Scores score(const fs::path& reference, const fs::path& candidate) {
     load_reference(reference);
-    const SharedImage image = load_shared(candidate);
+    const SharedImage image = candidate_ = load_shared(candidate);
     Scores scores;
     try {
       const ScoreOptions scoring = score_options(options_.part, reference_->size());
@@ -138,6 +179,33 @@ class Comparison {
     result.update(scores_as_json(scores));
     report_["results"].push_back(std::move(result));
     return scores;
+  }
+
+  void save_figure(SheetRequest request, const std::vector<Scores>& scores) {
+    SheetMaker maker;
+    const Size frame = reference_->size();
+    const ScoredPart& part = options_.part;
+    if (const std::optional<Rect> asked = options_.inset ? options_.inset : part.region) {
+      request.detail = *asked;
+    } else {
+      const int side = std::clamp(std::min(frame.width, frame.height) / 4, 32, 100);
+      const Sheet first = maker.make(*backend_, request);
+      if (const SheetCell* leader = first.leading_cell())
+        request.detail = busiest_part(*leader->overview, frame, {side, side});
+    }
+    Sheet sheet = maker.make(*backend_, request);
+    for (size_t i = 0; i < scores.size(); ++i) {
+      if (!sheet.cells[i].error.empty()) throw Error(sheet.cells[i].error);
+      sheet.cells[i].scores = scores[i];
+    }
+    const DrawnFigure figure =
+        draw_figure(*backend_, sheet, {request.detail, options_.zoom, score_options(part, frame)});
+    save_image(figure.image, options_.figure);
+
+    const auto as_json = [](Rect area) { return Json{area.x0, area.y0, area.width(), area.height()}; };
+    Json& saved = report_["figure"] = {
+        {"file", options_.figure}, {"crop", as_json(request.detail)}, {"zoom", figure.layout.zoom}};
+    for (const Rect inset : figure.layout.insets) saved["insets"].push_back(as_json(inset));
   }
 
   // One bad file does not stop a batch.
@@ -184,7 +252,7 @@ class Comparison {
   const Console& console_;
   std::unique_ptr<Backend> backend_;
   fs::path reference_path_;
-  SharedImage reference_;
+  SharedImage reference_, candidate_;  // The last of each that was loaded.
   Json report_;
 };
 
@@ -203,6 +271,7 @@ bool compare_command(const CompareOptions& options, BackendChoice backend, const
     refuse_to_replace(options.reference, options.map);
     refuse_to_replace(options.candidates.front(), options.map);
   }
+  if (!options.figure.empty()) check_figure(options, in_folders);
   Comparison comparison(options, backend, console);
   return in_folders ? comparison.of_folders() : comparison.of_files();
 }

@@ -39,7 +39,7 @@ inline SharedImage load_shared(const std::filesystem::path& path) {
 }
 
 inline ScoreOptions score_options(const ScoredPart& part, Size size) {
-  return {part.luma, without_margin(size, part.crop)};
+  return {part.luma, part.region ? *part.region : without_margin(size, part.crop)};
 }
 
 }  // namespace fuselab::cli

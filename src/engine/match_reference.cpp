@@ -2,10 +2,8 @@
 // time, with the real parameters fitted again at each step, since their best values depend on each other.
 #include "engine/match_reference.hpp"
 
-#include <limits>
-#include <map>
+#include <set>
 
-#include "compiler/lower.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "engine/simplex.hpp"
@@ -48,14 +46,24 @@ struct Dimension {
     return coordinates;
   }
 
-  [[nodiscard]] ParamValue value_at(double at) const {
+  // Six digits are finer than the search, and read well in a graph file.
+  [[nodiscard]] ParamValue value_at(double at, int digits = 6) const {
     if (spec.kind == ParamKind::choice) return spec.choices[static_cast<size_t>(at)];
     if (!is_real()) return at;
     const double value = is_logarithmic() ? low * std::pow(high / low, at) : std::lerp(low, high, at);
     if (value == 0) return value;
-    // Six digits are finer than the search, and read well in a graph file.
-    const double scale = std::pow(10.0, std::clamp(5 - std::floor(std::log10(std::abs(value))), 0.0, 22.0));
+    const double decimals = digits - 1 - std::floor(std::log10(std::abs(value)));
+    const double scale = std::pow(10.0, std::clamp(decimals, 0.0, 22.0));
     return std::clamp(std::round(value * scale) / scale, low, high);
+  }
+
+  // With the fewest digits that keep it within `slack` of the coordinate.
+  [[nodiscard]] ParamValue round_value_at(double at, double slack) const {
+    for (int digits = 1; is_real() && digits < 15; ++digits) {
+      ParamValue value = value_at(at, digits);
+      if (std::abs(coordinate_of(std::get<double>(value)) - at) <= slack) return value;
+    }
+    return value_at(at);
   }
 };
 
@@ -101,14 +109,12 @@ Dimension dimension_of(const Graph& graph, const VariedParam& varied) {
   return dimension;
 }
 
-std::vector<Dimension> dimensions_of(const MatchProblem& problem) {
-  if (problem.pairs.empty()) throw Error("there is no pair of images to match");
+std::vector<Dimension> dimensions_of(const Graph& graph, const std::vector<VariedParam>& all) {
   std::vector<Dimension> dimensions;
-  for (const VariedParam& varied : problem.varied) {
+  for (const VariedParam& varied : all) {
     try {
-      if (std::ranges::count(problem.varied, varied.name(), &VariedParam::name) > 1)
-        throw Error("it is named twice");
-      dimensions.push_back(dimension_of(problem.graph, varied));
+      if (std::ranges::count(all, varied.name(), &VariedParam::name) > 1) throw Error("it is named twice");
+      dimensions.push_back(dimension_of(graph, varied));
     } catch (const Error& error) {
       throw Error("cannot vary " + in_quotes(varied.name()) + ": " + error.what());
     }
@@ -130,16 +136,10 @@ std::vector<ScoredGraph> scored_graphs(const MatchProblem& problem, const std::v
   return graphs;
 }
 
-// Fewer skipped samples come first, or a result could win by being NaN wherever it is wrong.
-struct Badness {
-  double skipped = endless, loss = endless;
+double score_of(const MatchBadness& badness) { return -badness.loss < exact_psnr ? -badness.loss : endless; }
 
-  [[nodiscard]] double score() const { return -loss < exact_psnr ? -loss : endless; }
-  auto operator<=>(const Badness&) const = default;
-};
-
-Badness badness_of(Backend& backend, const std::vector<ScoredGraph>& graphs, const std::stop_token& stop) {
-  Badness sum{0, 0};
+MatchBadness badness_of(Backend& backend, const std::vector<ScoredGraph>& graphs, const std::stop_token& stop) {
+  MatchBadness sum{0, 0};
   for (const ScoredGraph& graph : graphs) {
     const ScoredGraph::Outcome outcome = graph.run(backend, stop);
     sum.skipped += static_cast<double>(outcome.skipped);
@@ -152,12 +152,13 @@ Badness badness_of(Backend& backend, const std::vector<ScoredGraph>& graphs, con
 class Search {
  public:
   Search(Backend& backend, const MatchProblem& problem, const std::function<void(const Match&)>& on_progress,
-         std::stop_token stop)
+         std::stop_token stop, MatchMemory& memory)
       : backend_(backend),
         problem_(problem),
         on_progress_(on_progress),
         stop_(std::move(stop)),
-        dimensions_(dimensions_of(problem)) {
+        memory_(memory),
+        dimensions_(dimensions_of(problem.graph, problem.varied)) {
     for (const Dimension& dimension : dimensions_) {
       if (dimension.is_real()) reals_.push_back(best_.size());
       best_.push_back(dimension.start);
@@ -210,26 +211,28 @@ class Search {
   // Where these points need kernels of their own, they compile side by side.
   void prepare(const std::vector<Point>& points) {
     for (const Point& point : points) {
+      if (memory_.contains(values_at(point))) continue;
       for (const ScoredGraph& graph : lowered_if_possible(point)) graph.prepare(backend_);
     }
   }
 
-  Badness badness_at(const Point& point) {
+  MatchBadness badness_at(const Point& point) {
     throw_if_cancelled(stop_);
-    const auto [known, is_new] = tried_.try_emplace(values_at(point));
-    Badness& badness = known->second;
-    if (!is_new) return badness;
+    const std::vector<ParamValue> values = values_at(point);
+    const bool is_remembered = memory_.contains(values);
+    if (!is_remembered) memory_.emplace(values, badness_of(backend_, lowered_if_possible(point), stop_));
+    const MatchBadness badness = memory_.at(values);
+    if (!tried_.insert(values).second) return badness;
 
-    badness = badness_of(backend_, lowered_if_possible(point), stop_);
     const bool is_first = match_.evaluations++ == 0;
     if (is_first || badness < least_) {
       least_ = badness;
       best_ = point;
-      match_.values = known->first;
-      match_.score = badness.score();
+      match_.values = values;
+      match_.score = score_of(badness);
     }
     if (is_first) match_.first_score = match_.score;
-    if (on_progress_) on_progress_(match_);
+    if (on_progress_ && !is_remembered) on_progress_(match_);
     return badness;
   }
 
@@ -288,48 +291,36 @@ class Search {
   const MatchProblem& problem_;
   const std::function<void(const Match&)>& on_progress_;
   std::stop_token stop_;
+  MatchMemory& memory_;
   std::vector<Dimension> dimensions_;
   std::vector<size_t> reals_;  // Indices into dimensions_.
-  std::map<std::vector<ParamValue>, Badness> tried_;
+  std::set<std::vector<ParamValue>> tried_;
   Point best_;
-  Badness least_;
+  MatchBadness least_;
   Match match_;
 };
 
 }  // namespace
 
 Match match_reference(Backend& backend, const MatchProblem& problem,
-                      const std::function<void(const Match&)>& on_progress, const std::stop_token& stop) {
-  return Search(backend, problem, on_progress, stop).run();
+                      const std::function<void(const Match&)>& on_progress, const std::stop_token& stop,
+                      MatchMemory* memory) {
+  if (problem.pairs.empty()) throw Error("there is no pair of images to match");
+  // The search takes the same path every time, so it resumes by walking the known part at no cost.
+  MatchMemory own;
+  return Search(backend, problem, on_progress, stop, memory != nullptr ? *memory : own).run();
 }
 
-std::vector<SweepCell> sweep_params(Backend& backend, const MatchProblem& problem, int steps,
-                                    const std::function<void(const SweepCell&)>& on_cell,
-                                    const std::stop_token& stop) {
-  std::vector<SweepCell> cells(1);
-  for (const Dimension& dimension : dimensions_of(problem)) {
-    std::vector<SweepCell> finer;
-    for (const SweepCell& cell : cells) {
-      for (const double at : dimension.spread(std::max(steps, 2)))
-        finer.emplace_back(cell).values.push_back(dimension.value_at(at));
-    }
-    cells = std::move(finer);
+std::vector<std::vector<ParamValue>> sweep_values(const Graph& graph, const std::vector<VariedParam>& varied,
+                                                  int steps) {
+  steps = std::max(steps, 2);
+  std::vector<std::vector<ParamValue>> axes;
+  for (const Dimension& dimension : dimensions_of(graph, varied)) {
+    std::vector<ParamValue>& values = axes.emplace_back();
+    for (const double at : dimension.spread(steps))
+      values.push_back(dimension.round_value_at(at, at == 0 || at == 1 ? 1e-9 : 0.05 / steps));
   }
-  const std::vector<SharedImage>& inputs = problem.pairs.front().inputs;
-  const Depth depth = problem.pairs.front().reference->info().depth;
-  for (SweepCell& cell : cells) {
-    throw_if_cancelled(stop);
-    try {
-      cell.score = badness_of(backend, scored_graphs(problem, cell.values), stop).score();
-      const Graph graph = with_values(problem.graph, problem.varied, cell.values);
-      const Job job{std::make_shared<const Pipeline>(lower(graph, infos_of(inputs), depth)), inputs};
-      cell.us = backend.measure(job, Mode::fused, Effort::glance, stop).us;
-    } catch (const Error& error) {
-      cell.error = error.what();
-    }
-    if (on_cell) on_cell(cell);
-  }
-  return cells;
+  return axes;
 }
 
 Graph with_values(Graph graph, const std::vector<VariedParam>& varied,

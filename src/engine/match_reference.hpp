@@ -1,23 +1,17 @@
 // Searches a graph's parameters for the result that is closest to a reference.
 #pragma once
 
+#include <compare>
 #include <functional>
-#include <optional>
+#include <limits>
+#include <map>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "engine/scores.hpp"
+#include "engine/varied_param.hpp"
 
 namespace fuselab {
-
-struct VariedParam {
-  std::string node, param;
-  // For a number. By default it is the slider's, widened to hold the present value.
-  std::optional<std::pair<double, double>> range = {};
-
-  [[nodiscard]] std::string name() const { return node + "." + param; }
-};
 
 struct MatchPair {
   std::vector<SharedImage> inputs;  // One for each input node.
@@ -42,24 +36,26 @@ struct Match {
   int evaluations = 0;
 };
 
+// Fewer skipped samples come first, or a result could win by being NaN wherever it is wrong.
+struct MatchBadness {
+  double skipped = std::numeric_limits<double>::infinity(), loss = skipped;
+
+  auto operator<=>(const MatchBadness&) const = default;
+};
+
+// What has been evaluated of one problem. A search that is given it again goes on where it was stopped.
+using MatchMemory = std::map<std::vector<ParamValue>, MatchBadness>;
+
 // `on_progress` is given the best so far after each evaluation, so a search that is cancelled, which throws
 // Cancelled, still leaves a result. Throws an Error if a parameter cannot be varied or the graph cannot run.
 Match match_reference(Backend& backend, const MatchProblem& problem,
                       const std::function<void(const Match&)>& on_progress = {},
-                      const std::stop_token& stop = {});
+                      const std::stop_token& stop = {}, MatchMemory* memory = nullptr);
 
-struct SweepCell {
-  std::vector<ParamValue> values;
-  double score = 0;
-  double us = 0;      // Of the graph alone, on the first pair's inputs.
-  std::string error;  // Why these values have no result.
-};
-
-// Scores and times a grid: every choice, and up to `steps` values of a number. The last parameter runs
-// fastest.
-std::vector<SweepCell> sweep_params(Backend& backend, const MatchProblem& problem, int steps,
-                                    const std::function<void(const SweepCell&)>& on_cell = {},
-                                    const std::stop_token& stop = {});
+// For each parameter, the values that a sweep tries: every choice, or up to `steps` round numbers from one end
+// of its range to the other. Throws as match_reference() does.
+std::vector<std::vector<ParamValue>> sweep_values(const Graph& graph, const std::vector<VariedParam>& varied,
+                                                  int steps);
 
 Graph with_values(Graph graph, const std::vector<VariedParam>& varied, const std::vector<ParamValue>& values);
 

@@ -244,6 +244,37 @@ TEST_F(Scoring, TuneMovesAnExpressionsSliderInLinearSpace) {
   EXPECT_GT(result["score"], 70);
 }
 
+TEST_F(Scoring, ARegionIsScoredAsIfItWereCutOut) {
+  const std::string soft = filtered(photo, "box 1", "soft.npy");
+  const char* crop = "crop x=5 y=3 width=20 height=30";
+  const Json part = json_of({"compare", photo, soft, "--region", "5,3,20,30"});
+  const Json cut = json_of({"compare", filtered(photo, crop, "a.npy"), filtered(soft, crop, "b.npy")});
+  for (const char* score : {"psnr", "ssim", "flip"}) EXPECT_EQ(part[score], cut[score]);
+  for (const char* wrong : {"5,3,20", "5,3,0,4", "1,2,3,4,5", "-1,0,4,4", "0.5,0,4,4"})
+    expect_refusal({"compare", photo, soft, std::string("--region=") + wrong}, 2, {"X,Y,W,H"});
+  expect_refusal({"compare", photo, soft, "--region", "40,0,9,9"}, 1, {"48x40"});
+}
+
+TEST_F(Scoring, AFigureShowsEachCropUnsmoothedAndLeavesTheScoresAlone) {
+  const std::string soft = filtered(photo, "box 1", "soft.npy"), figure = folder / "figure.png";
+  const Json report = json_of({"compare", photo, photo, soft, "--figure", figure, "--inset", "5,3,8,6", "--zoom",
+                               "7", "--label", "%s%n", "--label", "a##b"});
+  EXPECT_EQ(report["results"][1]["psnr"], json_of({"compare", photo, soft})["psnr"]);
+  const Image page = load_image(figure), source = load_image(soft);
+  const auto [left, top, width, height] = report["figure"]["insets"][2].get<std::array<int, 4>>();
+  ASSERT_EQ((Size{width, height}), (Size{56, 42}));
+  for (int i = 0; i < width * height; ++i) {
+    const int x = i % width, y = i / width;
+    ASSERT_NEAR(page.at(left + x, top + y, 2), source.at(5 + x / 7, 3 + y / 7, 2), 0.501 / 255);
+  }
+  EXPECT_EQ(json_of({"compare", photo, soft, "--figure", figure})["figure"]["crop"][2], 32);
+
+  expect_refusal({"compare", photo, soft, "--figure", figure, "--inset", "44,0,8,8"}, 1, {"crop", "48x40"});
+  expect_refusal({"compare", photo, photo, soft, "--figure", figure, "--label", "one"}, 2, {"each of the 2"});
+  expect_refusal({"compare", photo, figure, "--figure", figure}, 1, {"is an input"});
+  expect_refusal({"compare", folder / "", folder / "", "--figure", figure}, 2, {"not folders"});
+}
+
 TEST_F(Scoring, TuneSaysWhatCannotBeVaried) {
   const auto varying = [&](const char* what, const char* chain = "gamma | convolve") {
     return Arguments{"tune", photo, "--reference", photo, "--chain", chain, "--vary", what};
@@ -271,19 +302,45 @@ TEST_F(Scoring, ACancelledSearchHasReportedItsBestSoFar) {
   EXPECT_GT(last.score, last.first_score);
 }
 
-TEST_F(Scoring, ASweepScoresEveryCellOrSaysWhyNot) {
+TEST_F(Scoring, AnInterruptedSearchEvaluatesNothingTwice) {
   const auto image = std::make_shared<const Image>(load_image(photo));
-  const MatchProblem problem{
-      parse_chain("brightness | crop"),
-      {{"brightness", "gain", std::pair{0.0, 2.0}}, {"crop", "x", std::pair{0.0, 1.0}}},
-      {{{image}, image}}};
-  const std::vector<SweepCell> cells = sweep_params(*make_cpu_backend(), problem, 3);
-  ASSERT_EQ(cells.size(), 6);
-  EXPECT_EQ(cells[4].values, (std::vector<ParamValue>{2.0, 0.0}));
-  EXPECT_NEAR(cells[4].score, cells[0].score, 1e-5);  // Twice the image is as far from it as black is.
-  EXPECT_GT(cells[4].us, 0);
-  EXPECT_TRUE(std::isinf(cells[2].score) && cells[2].score > 0);
-  EXPECT_TRUE(mentions(cells[3].error, {"47x40"}));
+  const MatchProblem problem{parse_chain("gamma 3"), {{"gamma", "gamma"}}, {{{image}, image}}};
+  const auto backend = make_cpu_backend();
+  const Match unbroken = match_reference(*backend, problem);
+
+  MatchMemory memory;
+  int evaluations = 0, interruptions = 0;
+  std::optional<Match> resumed;
+  while (!resumed) {
+    std::stop_source stop;
+    const auto watch = [&](const Match& best) {
+      EXPECT_EQ(best.evaluations, ++evaluations);
+      if (evaluations % 5 == 0) stop.request_stop();
+    };
+    try {
+      resumed = match_reference(*backend, problem, watch, stop.get_token(), &memory);
+    } catch (const Cancelled&) {
+      ++interruptions;
+    }
+  }
+  EXPECT_GT(interruptions, 1);
+  EXPECT_EQ(evaluations, unbroken.evaluations);
+  EXPECT_EQ(resumed->values, unbroken.values);
+  EXPECT_EQ(resumed->first_score, unbroken.first_score);
+}
+
+TEST(Sweep, TriesEveryChoiceAndRoundNumbers) {
+  using Values = std::vector<ParamValue>;
+  const std::vector<Values> axes = sweep_values(parse_chain("brightness | bilateral"),
+                                                {{"brightness", "gain", std::pair{1.001, 1.004}},
+                                                 {"bilateral", "sigma_range", std::pair{0.01, 1.0}},
+                                                 {"bilateral", "radius", std::pair{1.0, 2.0}},
+                                                 {"bilateral", "border"}},
+                                                4);
+  EXPECT_EQ(axes, (std::vector<Values>{{1.001, 1.002, 1.003, 1.004},
+                                       {0.01, 0.046, 0.22, 1.0},
+                                       {1.0, 2.0},
+                                       {"clamp", "mirror", "wrap", "zero"}}));
 }
 
 }  // namespace
