@@ -163,6 +163,46 @@ struct SnapshotForm {
   }
 };
 
+struct GridEntryForm {
+  SourceForm sources;
+
+  [[nodiscard]] GridEntry read(Json json) const {
+    if (!json.contains("param") || !json.contains("option")) return {sources.read(json)};
+    GridEntry entry{{}, read_text(json["param"]), read_text(json["option"])};
+    json.erase("param");
+    json.erase("option");
+    entry.source = sources.read(json);
+    return entry;
+  }
+
+  [[nodiscard]] Json write(const GridEntry& entry) const {
+    Json json = sources.write(entry.source);
+    if (!entry.param.empty() && json.is_object())
+      json.update({{"param", entry.param}, {"option", entry.option}});
+    return json;
+  }
+};
+
+struct VariedForm {
+  static VariedParam read(const Json& json) {
+    if (!json.contains("node") || !json.contains("param"))
+      refuse(R"(a list of objects with a "node", a "param" and perhaps a "range")", json);
+    VariedParam varied{read_text(json["node"]), read_text(json["param"])};
+    if (!json.contains("range")) return varied;
+    const Json& range = json["range"];
+    if (!range.is_array() || range.size() != 2 || !range[0].is_number() || !range[1].is_number())
+      refuse("a range of two numbers", range);
+    varied.range = {range[0].get<double>(), range[1].get<double>()};
+    return varied;
+  }
+
+  static Json write(const VariedParam& varied) {
+    Json json{{"node", varied.node}, {"param", varied.param}};
+    if (varied.range) json["range"] = {varied.range->first, varied.range->second};
+    return json;
+  }
+};
+
 template <class Form>
 struct ListForm {
   Form item;
@@ -191,6 +231,10 @@ void for_each_key(const fs::path& folder, const auto& visit) {
   visit("reference", &ViewState::reference, paths);
   visit("region", &ViewState::region, RegionForm{});
   visit("luma", &ViewState::luma, FlagForm{});
+  visit("grid", &ViewState::grid, ListForm<GridEntryForm>{{{paths}}});
+  visit("varied", &ViewState::varied, ListForm<VariedForm>{});
+  visit("ranking", &ViewState::ranking, ChoiceForm<Ranking>{{"psnr", "ssim", "flip"}});
+  visit("against_input", &ViewState::against_input, FlagForm{});
   visit("wipe", &ViewState::wipe, NumberForm{0, 1});
   visit("flipped_to_a", &ViewState::flipped_to_a, FlagForm{});
   visit("difference", &ViewState::difference,
@@ -250,8 +294,13 @@ ViewState worth_saving(ViewState view) {
 }
 
 void rename_in_view(ViewState& view, const std::string& from, const std::string& to) {
-  for (ViewSource* source : {&view.a, &view.b}) {
+  std::vector<ViewSource*> sources{&view.a, &view.b};
+  for (GridEntry& entry : view.grid) sources.push_back(&entry.source);
+  for (ViewSource* source : sources) {
     if (source->kind == ViewSource::Kind::node && source->name == from) source->name = to;
+  }
+  for (VariedParam& varied : view.varied) {
+    if (varied.node == from) varied.node = to;
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "compiler/grouping.hpp"
 #include "core/geometry.hpp"
+#include "engine/sheet_terms.hpp"
 #include "graph/graph.hpp"
 
 namespace fuselab {
@@ -44,6 +45,14 @@ struct PinnedGraph {
   bool operator==(const PinnedGraph&) const = default;
 };
 
+// A cell of the grid: a source as it is, or a node with another option of one of its choices.
+struct GridEntry {
+  ViewSource source;
+  std::string param{}, option{};
+
+  bool operator==(const GridEntry&) const = default;
+};
+
 struct ViewState {
   ViewMode mode = ViewMode::side_by_side;
   Tab tab = Tab::graph;
@@ -54,6 +63,11 @@ struct ViewState {
   // The part that is scored, and that a grid or a sweep shows. It counts the viewed picture's pixels.
   std::optional<Rect> region;
   bool luma = false;  // Scores are of BT.601 Y.
+
+  std::vector<GridEntry> grid;
+  std::vector<VariedParam> varied;  // What a sweep or a search varies.
+  Ranking ranking = Ranking::psnr;
+  bool against_input = false;  // With no reference, grids, sweeps and searches take the first input for it.
 
   float wipe = 0.5F;  // The share of the pane that shows A.
   bool flipped_to_a = false;

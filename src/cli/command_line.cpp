@@ -79,7 +79,8 @@ CLI::Option* add_rectangle(CLI::App& app, const std::string& flag, std::optional
       const std::string_view word = rest.substr(0, i == 3 ? rest.size() : rest.find(','));
       const double number = parse_number(word).value_or(-1);
       if (number < (i < 2 ? 0 : 1) || number > max_image_side || number != static_cast<int>(number))
-        throw CLI::ValidationError(flag, in_quotes(text) + " is not X,Y,W,H in whole pixels, as in 40,20,64,64");
+        throw CLI::ValidationError(flag,
+                                   in_quotes(text) + " is not X,Y,W,H in whole pixels, as in 40,20,64,64");
       numbers[i] = static_cast<int>(number);
       rest.remove_prefix(std::min(word.size() + 1, rest.size()));
     }
@@ -250,11 +251,12 @@ class CommandLine {
   }
 
   void add_compare() {
-    CLI::App& app = add_command("compare", "Score images against a reference: PSNR, SSIM and FLIP",
-                                {"compare clean.png denoised.png --map errors.png",
-                                 "compare originals/ bicubic/ lanczos/ --luma --crop 2 --format latex",
-                                 "compare clean.png nlm.png median.png --figure figure.png --inset 40,20,64,64"},
-                                [this] { return compare_command(compare_, backend_, console_); });
+    CLI::App& app =
+        add_command("compare", "Score images against a reference: PSNR, SSIM and FLIP",
+                    {"compare clean.png denoised.png --map errors.png",
+                     "compare originals/ bicubic/ lanczos/ --luma --crop 2 --format latex",
+                     "compare clean.png nlm.png median.png --figure figure.png --inset 40,20,64,64"},
+                    [this] { return compare_command(compare_, backend_, console_); });
     app.add_option("A", compare_.reference, "The reference, or a folder of them")->type_name("")->required();
     app.add_option("B", compare_.candidates,
                    "Candidates: files, or folders whose files have the references' names")
@@ -273,10 +275,11 @@ class CommandLine {
                              {"markdown", TableFormat::markdown},
                              {"latex", TableFormat::latex}},
                             "How to print the table");
-    CLI::Option* figure =
-        app.add_option("--figure", compare_.figure, "Save a figure: the reference, and a labelled crop of each file")
-            ->type_name("FILE");
-    add_rectangle(app, "--inset", compare_.inset, "The figure's crop; by default the region, or the busiest part")
+    CLI::Option* figure = app.add_option("--figure", compare_.figure,
+                                         "Save a figure: the reference, and a labelled crop of each file")
+                              ->type_name("FILE");
+    add_rectangle(app, "--inset", compare_.inset,
+                  "The figure's crop; by default the region, or the busiest part")
         ->needs(figure);
     app.add_option("--zoom", compare_.zoom, "How many times the crop is enlarged")
         ->type_name("N")

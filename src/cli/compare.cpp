@@ -50,7 +50,9 @@ std::vector<std::string> figure_labels_of(const std::vector<std::string>& files)
     folders.push_back(file.parent_path().filename().string());
   }
   for (const std::vector<std::string>& labels : {names, folders}) {
-    const auto is_unique = [&](const auto& label) { return !label.empty() && std::ranges::count(labels, label) == 1; };
+    const auto is_unique = [&](const auto& label) {
+      return !label.empty() && std::ranges::count(labels, label) == 1;
+    };
     if (std::ranges::all_of(labels, is_unique)) return labels;
   }
   return files;

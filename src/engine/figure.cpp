@@ -40,8 +40,9 @@ void fill(Image& page, Rect area, Colour colour) {
 // It lies outside the area, and so hides none of its pixels.
 void outline(Image& page, Rect area, int width) {
   const Rect outer = area.grown(width, width);
-  for (const Rect side : {Rect{outer.x0, outer.y0, outer.x1, area.y0}, Rect{outer.x0, area.y1, outer.x1, outer.y1},
-                          Rect{outer.x0, area.y0, area.x0, area.y1}, Rect{area.x1, area.y0, outer.x1, area.y1}})
+  for (const Rect side :
+       {Rect{outer.x0, outer.y0, outer.x1, area.y0}, Rect{outer.x0, area.y1, outer.x1, outer.y1},
+        Rect{outer.x0, area.y0, area.x0, area.y1}, Rect{area.x1, area.y0, outer.x1, area.y1}})
     fill(page, side, marker);
 }
 
@@ -100,8 +101,8 @@ std::string describe_scoring(const ScoreOptions& scoring, Size frame, Rect crop)
 }
 
 std::vector<std::string> footnotes_of(const Sheet& sheet, const FigureOptions& options, int zoom) {
-  std::vector<std::string> notes{"Insets: " + describe_part(options.crop) + ", enlarged " + std::to_string(zoom) +
-                                 "× with no smoothing."};
+  std::vector<std::string> notes{"Insets: " + describe_part(options.crop) + ", enlarged " +
+                                 std::to_string(zoom) + "× with no smoothing."};
   if (std::ranges::any_of(sheet.cells, [](const SheetCell& cell) { return cell.scores.has_value(); }))
     notes[0] += " Scores are of " + describe_scoring(options.scoring, sheet.frame, options.crop) + ".";
   if (std::ranges::any_of(options.times, [](const std::string& time) { return !time.empty(); }))
@@ -148,7 +149,8 @@ int arrange(FigureLayout& layout, const std::vector<Inset>& insets, Size inset, 
   int column = inset.width, lines = 1;
   for (const Inset& each : insets) {
     lines = std::max(lines, static_cast<int>(each.caption.size()));
-    for (const Line& words : each.caption) column = std::max(column, std::min(type.width(words), 16 * type.line));
+    for (const Line& words : each.caption)
+      column = std::max(column, std::min(type.width(words), 16 * type.line));
   }
   const int count = static_cast<int>(insets.size());
   const int columns = divide_up(count, count <= 3 ? 1 : static_cast<int>(std::ceil(std::sqrt(count / 2.0))));
@@ -203,11 +205,13 @@ DrawnFigure draw_figure(Backend& backend, const Sheet& sheet, const FigureOption
 
   const Rect picture = layout.picture;
   const Size shown{picture.width(), picture.height()};
-  const SharedImage pixels = screen_pixels(backend, leader->overview, whole(leader->overview->size()), shown, stop);
+  const SharedImage pixels =
+      screen_pixels(backend, leader->overview, whole(leader->overview->size()), shown, stop);
   paste(page, picture, [&](int x, int y) { return pixels->row<uint8_t>(y) + 4 * x; });
   const Rect mark = scaled_part(crop, sheet.frame, shown);
   const int stroke = type.line / 9;
-  outline(page, {picture.x0 + mark.x0, picture.y0 + mark.y0, picture.x0 + mark.x1, picture.y0 + mark.y1}, stroke);
+  outline(page, {picture.x0 + mark.x0, picture.y0 + mark.y0, picture.x0 + mark.x1, picture.y0 + mark.y1},
+          stroke);
   type.write_caption(page, picture, std::max(shown.width, 6 * type.line),
                      {{{leader->label + ", " + format_size(leader->size)}}});
 

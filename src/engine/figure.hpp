@@ -1,4 +1,5 @@
-// A sheet as a figure for a paper: the whole picture with the crop marked, and each candidate's crop enlarged.
+// A sheet as a figure for a paper: the whole picture with the crop marked, and each candidate's crop
+// enlarged.
 #pragma once
 
 #include <string>
@@ -9,9 +10,9 @@
 namespace fuselab {
 
 struct FigureOptions {
-  Rect crop;     // The cells' details must hold it.
-  int zoom = 0;  // 0 leaves it to the crop's size.
-  ScoreOptions scoring = {};  // For the footnote.
+  Rect crop;                            // The cells' details must hold it.
+  int zoom = 0;                         // 0 leaves it to the crop's size.
+  ScoreOptions scoring = {};            // For the footnote.
   std::vector<std::string> times = {};  // For each cell, as text.
 };
 

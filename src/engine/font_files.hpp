@@ -41,13 +41,13 @@ inline std::filesystem::path mono_font_file() { return find_own_font({"JetBrains
 
 // For scripts that the lab's own fonts lack: one for Chinese, Japanese and Korean, and one for symbols.
 inline std::vector<std::filesystem::path> fallback_font_files() {
-  return {find_font({"/usr/share/fonts"},
-                    {"truetype/droid/DroidSansFallbackFull.ttf",
-                     "google-droid-sans-fonts/DroidSansFallbackFull.ttf", "droid/DroidSansFallbackFull.ttf",
-                     "truetype/wqy/wqy-microhei.ttc", "wenquanyi/wqy-microhei/wqy-microhei.ttc",
-                     "opentype/noto/NotoSansCJK-Regular.ttc",
-                     "google-noto-sans-cjk-fonts/NotoSansCJK-Regular.ttc", "noto-cjk/NotoSansCJK-Regular.ttc",
-                     "truetype/wqy/wqy-zenhei.ttc"}),
+  return {find_font(
+              {"/usr/share/fonts"},
+              {"truetype/droid/DroidSansFallbackFull.ttf",
+               "google-droid-sans-fonts/DroidSansFallbackFull.ttf", "droid/DroidSansFallbackFull.ttf",
+               "truetype/wqy/wqy-microhei.ttc", "wenquanyi/wqy-microhei/wqy-microhei.ttc",
+               "opentype/noto/NotoSansCJK-Regular.ttc", "google-noto-sans-cjk-fonts/NotoSansCJK-Regular.ttc",
+               "noto-cjk/NotoSansCJK-Regular.ttc", "truetype/wqy/wqy-zenhei.ttc"}),
           find_font({"/usr/share/fonts"}, {"truetype/dejavu/DejaVuSans.ttf",
                                            "dejavu-sans-fonts/DejaVuSans.ttf", "TTF/DejaVuSans.ttf"})};
 }

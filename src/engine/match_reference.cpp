@@ -138,7 +138,8 @@ std::vector<ScoredGraph> scored_graphs(const MatchProblem& problem, const std::v
 
 double score_of(const MatchBadness& badness) { return -badness.loss < exact_psnr ? -badness.loss : endless; }
 
-MatchBadness badness_of(Backend& backend, const std::vector<ScoredGraph>& graphs, const std::stop_token& stop) {
+MatchBadness badness_of(Backend& backend, const std::vector<ScoredGraph>& graphs,
+                        const std::stop_token& stop) {
   MatchBadness sum{0, 0};
   for (const ScoredGraph& graph : graphs) {
     const ScoredGraph::Outcome outcome = graph.run(backend, stop);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/scores.hpp"
-#include "engine/varied_param.hpp"
+#include "engine/sheet_terms.hpp"
 
 namespace fuselab {
 
@@ -52,8 +52,8 @@ Match match_reference(Backend& backend, const MatchProblem& problem,
                       const std::function<void(const Match&)>& on_progress = {},
                       const std::stop_token& stop = {}, MatchMemory* memory = nullptr);
 
-// For each parameter, the values that a sweep tries: every choice, or up to `steps` round numbers from one end
-// of its range to the other. Throws as match_reference() does.
+// For each parameter, the values that a sweep tries: every choice, or up to `steps` round numbers from one
+// end of its range to the other. Throws as match_reference() does.
 std::vector<std::vector<ParamValue>> sweep_values(const Graph& graph, const std::vector<VariedParam>& varied,
                                                   int steps);
 

@@ -9,13 +9,14 @@
 #include "compiler/lower.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "engine/alignment.hpp"
 #include "graph/validate.hpp"
 
 namespace fuselab {
 namespace {
 
 // Results are kept while they fit in this, so that another crop or region does not run the filters again.
-constexpr size_t kept_result_bytes = size_t{512} << 20;
+constexpr size_t kept_result_bytes = size_t{256} << 20;
 
 // Less all that cannot change its pixels or its time, so that an edit elsewhere leaves it equal.
 Candidate essence_of(Candidate candidate) {
@@ -70,7 +71,8 @@ struct SheetMaker::Entry {
 
   const SharedImage& computed(Backend& backend, const std::stop_token& stop) {
     if (!result)
-      result = std::make_shared<const Image>(std::move(backend.run(job, candidate.mode, stop).outputs.front()));
+      result =
+          std::make_shared<const Image>(std::move(backend.run(job, candidate.mode, stop).outputs.front()));
     return result;
   }
 
@@ -80,13 +82,16 @@ struct SheetMaker::Entry {
       cell.overview = screen_pixels(backend, computed(backend, stop), whole(cell.size), small, stop);
       if (small == cell.size) cell.detail = {whole(cell.size), cell.overview};
     }
-    if (wanted.empty() || overlap(wanted, cell.detail.part) == wanted) return;
+    if (small == cell.size || wanted == cell.detail.part) return;
     const Size size{wanted.width(), wanted.height()};
-    cell.detail = {wanted, screen_pixels(backend, computed(backend, stop), wanted, size, stop)};
+    cell.detail = {wanted, wanted.empty()
+                               ? nullptr
+                               : screen_pixels(backend, computed(backend, stop), wanted, size, stop)};
   }
 
   void forget_other_scores(const SheetRequest& request) {
-    if (scored_against == request.reference && scored_region == request.region && scored_luma == request.luma) return;
+    if (scored_against == request.reference && scored_region == request.region && scored_luma == request.luma)
+      return;
     scored_against = request.reference;
     scored_region = request.region;
     scored_luma = request.luma;
@@ -135,7 +140,6 @@ Sheet SheetMaker::make(Backend& backend, const SheetRequest& request,
   std::vector<std::shared_ptr<Entry>> entries;
   if (request.reference) entries.push_back(entry_for(candidate_of_image({}, request.reference)));
   for (const Candidate& candidate : request.candidates) {
-    throw_if_cancelled(stop);
     entries.emplace_back(entry_for(candidate))->forget_other_scores(request);
   }
   entries_ = std::move(entries);
@@ -146,6 +150,7 @@ Sheet SheetMaker::make(Backend& backend, const SheetRequest& request,
     if (entry->cell.size.area() > sheet.frame.area()) sheet.frame = entry->cell.size;
   }
   if (request.reference) sheet.frame = request.reference->size();
+  if (request.reference) sheet.warning = alignment_warning(request.candidates, true);
   const auto publish = [&] {
     if (request.reference) sheet.reference.emplace(entries_.front()->cell).label = "Reference";
     sheet.cells.clear();
@@ -177,8 +182,9 @@ Sheet SheetMaker::make(Backend& backend, const SheetRequest& request,
   }
   for (const auto& entry : entries_) {
     if (request.pictures_only || !entry->job.pipeline || entry->cell.us) continue;
-    entry->attempt(
-        [&] { entry->cell.us = backend.measure(entry->job, entry->candidate.mode, Effort::glance, stop).us; });
+    entry->attempt([&] {
+      entry->cell.us = backend.measure(entry->job, entry->candidate.mode, Effort::glance, stop).us;
+    });
     publish();
   }
   return sheet;
@@ -186,7 +192,8 @@ Sheet SheetMaker::make(Backend& backend, const SheetRequest& request,
 
 const SheetCell* Sheet::leading_cell() const {
   if (reference && reference->overview) return &*reference;
-  const auto found = std::ranges::find_if(cells, [](const SheetCell& cell) { return cell.overview != nullptr; });
+  const auto found =
+      std::ranges::find_if(cells, [](const SheetCell& cell) { return cell.overview != nullptr; });
   return found == cells.end() ? nullptr : &*found;
 }
 
@@ -238,11 +245,11 @@ Rect busiest_part(const Image& overview, Size frame, Size size) {
   };
   Rect best;
   int64_t most = -1;
-  // The middle comes first, and so wins in a flat picture.
+  // The middle comes first, and so wins in a flat picture. No place touches the edge, where borders mislead.
   for (int k = 0; k < places * places; ++k) {
     const int place = (k + places * places / 2) % (places * places);
-    const int left = (frame.width - size.width) * (place % places) / (places - 1);
-    const int top = (frame.height - size.height) * (place / places) / (places - 1);
+    const int left = (frame.width - size.width) * (2 * (place % places) + 1) / (2 * places);
+    const int top = (frame.height - size.height) * (2 * (place / places) + 1) / (2 * places);
     const Rect part{left, top, left + size.width, top + size.height};
     const Rect seen = scaled_part(part, frame, overview.size());
     int64_t energy = 0;

@@ -9,10 +9,10 @@
 
 #include "engine/candidate.hpp"
 #include "engine/scores.hpp"
+#include "engine/sheet_terms.hpp"
 
 namespace fuselab {
 
-constexpr size_t most_grid_candidates = 12;
 // A picture with no longer side is kept whole.
 constexpr int overview_side = 1024;
 
@@ -73,8 +73,6 @@ class SheetMaker {
   std::vector<std::shared_ptr<Entry>> entries_;
   std::string device_;
 };
-
-enum class Ranking { psnr, ssim, flip };
 
 double score_by(Ranking ranking, const Scores& scores);
 // "31.42 dB", "0.9123"

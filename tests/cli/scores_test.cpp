@@ -257,8 +257,8 @@ TEST_F(Scoring, ARegionIsScoredAsIfItWereCutOut) {
 
 TEST_F(Scoring, AFigureShowsEachCropUnsmoothedAndLeavesTheScoresAlone) {
   const std::string soft = filtered(photo, "box 1", "soft.npy"), figure = folder / "figure.png";
-  const Json report = json_of({"compare", photo, photo, soft, "--figure", figure, "--inset", "5,3,8,6", "--zoom",
-                               "7", "--label", "%s%n", "--label", "a##b"});
+  const Json report = json_of({"compare", photo, photo, soft, "--figure", figure, "--inset", "5,3,8,6",
+                               "--zoom", "7", "--label", "%s%n", "--label", "a##b"});
   EXPECT_EQ(report["results"][1]["psnr"], json_of({"compare", photo, soft})["psnr"]);
   const Image page = load_image(figure), source = load_image(soft);
   const auto [left, top, width, height] = report["figure"]["insets"][2].get<std::array<int, 4>>();

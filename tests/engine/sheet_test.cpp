@@ -37,17 +37,19 @@ class Sheets : public ::testing::Test {
 };
 
 TEST_F(Sheets, ScoreWhatAnExportWouldHoldAndSayWhyACellLacksSomething) {
-  SheetRequest request{{filtered("gamma 1.1"), filtered("gamma 2"), filtered("resize 2"),
-                        filtered("gamma", "lost"), candidate_of_image("grey", pattern({40, 30}, Layout::grey))},
-                       image,
-                       Rect{4, 4, 24, 20}};
+  SheetRequest request{
+      {filtered("gamma 1.1"), filtered("gamma 2"), filtered("resize 2"), filtered("gamma", "lost"),
+       candidate_of_image("grey", pattern({40, 30}, Layout::grey))},
+      image,
+      Rect{4, 4, 24, 20}};
   const Sheet sheet = maker.make(backend, request);
   const auto exported = std::make_shared<const Image>(
       std::move(backend.run(job_of(request.candidates[0]), Mode::fused, {}).outputs.front()));
   EXPECT_EQ(sheet.cells[0].scores.value_or(Scores{}).psnr,
             score_images(backend, image, exported, {.region = request.region}).psnr);
   for (const Ranking ranking : {Ranking::psnr, Ranking::ssim, Ranking::flip}) {
-    for (const SheetCell& cell : sheet.cells) EXPECT_EQ(is_best(sheet, cell, ranking), cell.label == "gamma 1.1");
+    for (const SheetCell& cell : sheet.cells)
+      EXPECT_EQ(is_best(sheet, cell, ranking), cell.label == "gamma 1.1");
   }
   EXPECT_EQ(sheet.frame, image->size());
   EXPECT_TRUE(sheet.cells[2].overview && sheet.cells[2].us);
@@ -82,14 +84,17 @@ TEST_F(Sheets, ComputeOnlyWhatChangedAndResumeAfterAnInterruption) {
 TEST_F(Sheets, FiguresEnlargeTheCropOfALargePictureExactly) {
   image = pattern({overview_side + 200, 50}, Layout::rgb, Depth::u16);
   const Rect crop{1100, 10, 1130, 30};
-  const Sheet sheet = maker.make(backend, {.candidates = {filtered("invert")}, .reference = image, .detail = crop});
+  const Sheet sheet =
+      maker.make(backend, {.candidates = {filtered("invert")}, .reference = image, .detail = crop});
   EXPECT_EQ(sheet.cells[0].overview->size().width, overview_side);
   const auto [page, layout] = draw_figure(backend, sheet, {crop, 3});
   ASSERT_EQ(layout.insets.size(), 2);
   int wrong = 0;
   for (int i = 0; i < 90 * 60; ++i) {
     const int x = i % 90, y = i / 90, value = ((crop.x0 + x / 3) * 7 + (crop.y0 + y / 3) * 13) % 256;
-    const auto red_in = [&, &page = page](Rect inset) { return page.row<uint8_t>(inset.y0 + y)[4 * (inset.x0 + x)]; };
+    const auto red_in = [&, &page = page](Rect inset) {
+      return page.row<uint8_t>(inset.y0 + y)[4 * (inset.x0 + x)];
+    };
     wrong += red_in(layout.insets[0]) != value || red_in(layout.insets[1]) != 255 - value;
   }
   EXPECT_EQ(wrong, 0);
@@ -98,24 +103,26 @@ TEST_F(Sheets, FiguresEnlargeTheCropOfALargePictureExactly) {
 }
 
 TEST(BusiestPart, LiesWhereTheDetailIs) {
-  Image image({{90, 90}});
+  Image image(ImageInfo{{90, 90}});
   std::memset(image.data(), 0, image.info().bytes());
   EXPECT_EQ(busiest_part(image, {180, 180}, {20, 20}), (Rect{80, 80, 100, 100}));
-  for (int x = 82; x < 90; x += 3) image.set(x, 2, 1, 1);
-  EXPECT_EQ(busiest_part(image, {180, 180}, {20, 20}), (Rect{160, 0, 180, 20}));
+  for (int x = 80; x < 86; x += 3) image.set(x, 8, 1, 1);
+  EXPECT_EQ(busiest_part(image, {180, 180}, {20, 20}), (Rect{151, 8, 171, 28}));
 }
 
 TEST(Lettering, TakesAnyTextAndStaysWithinItsRoom) {
   const Lettering letters;
   EXPECT_GT(letters.width("31.42 dB", {.bold = true}), letters.width("31.42 dB", {}));
-  for (const std::string text : {"%s%n a##b */ #error and more", "\xff\xe4\xb8 broken\nbytes \xf0", "größer größer größer"}) {
+  for (const std::string text :
+       {"%s%n a##b */ #error and more", "\xff\xe4\xb8 broken\nbytes \xf0", "größer größer größer"}) {
     const std::string fitted = letters.shortened(text, 90, {});
     EXPECT_TRUE(text.starts_with(fitted.substr(0, fitted.size() - 3)) && fitted.size() > 4) << fitted;
-    Image page({{120, 24}});
+    Image page(ImageInfo{{120, 24}});
     std::memset(page.data(), 255, page.info().bytes());
     letters.write(page, -3, -6, fitted, {});
     int rightmost = 0;
-    for (int i = 0; i < 120 * 24; ++i) rightmost = std::max(rightmost, page.at(i % 120, i / 120, 0) < 1 ? i % 120 : 0);
+    for (int i = 0; i < 120 * 24; ++i)
+      rightmost = std::max(rightmost, page.at(i % 120, i / 120, 0) < 1 ? i % 120 : 0);
     EXPECT_GT(rightmost, 50);
     EXPECT_LT(rightmost, 90);
   }

@@ -1,4 +1,4 @@
-// A parameter that a search or a sweep tries other values of.
+// The terms in which a grid, a sweep or a search is asked for.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,12 @@
 
 namespace fuselab {
 
+constexpr size_t most_grid_candidates = 12;
+
+// The score that decides which is best.
+enum class Ranking { psnr, ssim, flip };
+
+// A parameter of which other values are tried.
 struct VariedParam {
   std::string node, param;
   // For a number. By default it is the slider's, widened to hold the present value.
