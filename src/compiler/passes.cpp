@@ -5,13 +5,14 @@
 #include "compiler/emit.hpp"
 #include "compiler/kernel_arguments.hpp"
 #include "host/live_work.hpp"
+#include "host/texture_work.hpp"
 
 namespace fuselab {
 namespace {
 
 kernels::Shape shape_of(const Stage& stage) { return {stage.size.width, stage.size.height, stage.channels}; }
 
-class Rehearsal final : public kernels::GpuWork, public kernels::LiveRecorder {
+class Rehearsal final : public kernels::GpuWork, public kernels::LiveRecorder, public kernels::TextureRecorder {
  public:
   std::vector<std::string> sources;
   PassListing listing;
@@ -21,6 +22,8 @@ class Rehearsal final : public kernels::GpuWork, public kernels::LiveRecorder {
   void go_live(const std::vector<kernels::DeviceFunction>& functions, const LiveSetup& /*setup*/) override {
     for (const kernels::DeviceFunction& function : functions) launch_bytes(function, {}, {});
   }
+  uint64_t new_array(const kernels::GpuImage& /*image*/, int /*sample_bytes*/) override { return 0; }
+  uint64_t texture_of(const kernels::GpuImage& /*image*/, int /*sample_bytes*/, const kernels::texture::Sampler& /*sampler*/) override { return 0; }
 
  protected:
   void* scratch_bytes(int64_t /*bytes*/) override { return nullptr; }

@@ -58,7 +58,7 @@ class Live final : public kernels::LiveWork {
 
 }  // namespace
 
-class PassRecorder::Work final : public kernels::GpuWork, public kernels::LiveRecorder {
+class PassRecorder::Work final : public kernels::GpuWork, public kernels::LiveRecorder, public kernels::TextureRecorder {
  public:
   Work(PassRecorder& owner, Gpu& gpu, const Program& program)
       : owner_(owner), gpu_(gpu), program_(program), spare_(owner.scratch_) {}
@@ -84,6 +84,14 @@ class PassRecorder::Work final : public kernels::GpuWork, public kernels::LiveRe
       step(live);
     });
     recorded.waits = true;
+  }
+
+  uint64_t new_array(const kernels::GpuImage& image, int sample_bytes) override {
+    return owner_.textures_.new_array(image, sample_bytes);
+  }
+
+  uint64_t texture_of(const kernels::GpuImage& image, int sample_bytes, const kernels::texture::Sampler& sampler) override {
+    return owner_.textures_.texture_of(image, sample_bytes, sampler);
   }
 
  protected:

@@ -5,6 +5,7 @@
 
 #include "compiler/passes.hpp"
 #include "cuda/gpu.hpp"
+#include "cuda/pass_textures.hpp"
 #include "cuda/program.hpp"
 
 namespace fuselab {
@@ -26,6 +27,7 @@ class PassRecorder {
   class Work;
   std::multimap<int64_t, DeviceBuffer> scratch_;  // By size.
   std::vector<DeviceBuffer> tables_;
+  PassTextures textures_;
 };
 
 }  // namespace fuselab

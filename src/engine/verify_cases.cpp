@@ -73,6 +73,25 @@ void deal_choices(const ParamSpec& param, std::vector<Node>& nodes, Dice& dice) 
   }
 }
 
+// Hardware has modes that interact, so each combination of the choices gets a node. They are shuffled, so that
+// none goes with one format only.
+std::vector<Node> every_combination(const FilterSpec& filter, Dice& dice) {
+  size_t count = 1;
+  for (const ParamSpec& param : filter.params) count *= std::max<size_t>(param.choices.size(), 1);
+  std::vector<Node> nodes;
+  for (size_t i = 0; i < count; ++i) {
+    Node& node = nodes.emplace_back(random_node(filter, dice));
+    size_t digits = i;
+    for (const ParamSpec& param : filter.params) {
+      if (param.choices.empty()) continue;
+      node.params[param.name] = param.choices[digits % param.choices.size()];
+      digits /= param.choices.size();
+    }
+    std::swap(node, nodes[dice.integer(0, static_cast<int>(i))]);
+  }
+  return nodes;
+}
+
 std::vector<Node> nodes_to_check(const FilterSpec& filter, Dice& dice) {
   const size_t formats = layouts.size() * depths.size();
   std::vector<Node> nodes = extreme_nodes(filter);
@@ -82,6 +101,7 @@ std::vector<Node> nodes_to_check(const FilterSpec& filter, Dice& dice) {
   for (const ParamSpec& param : filter.params) {
     if (param.kind == ParamKind::choice) deal_choices(param, nodes, dice);
   }
+  if (filter.name == "texture_sample") std::ranges::move(every_combination(filter, dice), std::back_inserter(nodes));
   return nodes;
 }
 

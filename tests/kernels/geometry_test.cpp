@@ -100,6 +100,57 @@ TEST(Geometry, WarpAndRotateSampleWhereTheirMatricesSay) {
   EXPECT_EQ(run_chain("rotate 90 canvas=keep", image).size(), image->size());
 }
 
+// Where `texture_sample ANGLE ZOOM` reads in an image of 21x11.
+auto turned_and_zoomed(double degrees, double zoom) {
+  const double cos = std::cos(degrees * std::numbers::pi / 180) / zoom;
+  const double sin = std::sin(degrees * std::numbers::pi / 180) / zoom;
+  return [=](int x, int y) {
+    return std::pair(10 + (x - 10) * cos - (y - 5) * sin, 5 + (x - 10) * sin + (y - 5) * cos);
+  };
+}
+
+TEST(TextureSample, AddressesAndFiltersAsItsDefinitionSays) {
+  const Size size{21, 11};
+  const auto source = turned_and_zoomed(20, 0.4);
+  for (const std::string address : {"clamp", "wrap", "mirror", "border"}) {
+    for (const std::string coordinates : {"normalized", "pixels"}) {
+      const std::string chain = "texture_sample 20 0.4 address=" + address + " coordinates=" + coordinates;
+      const std::string border = address == "border" ? "zero" : (coordinates == "pixels" ? "clamp" : address);
+      const std::vector<ImageInfo> images{{size, Layout::rgb, Depth::u8}, {size, Layout::grey, Depth::f32}};
+      expect_on(images, chain + " filter=nearest", sampled(size, "nearest", border, source), 1e-7);
+      expect_on(images, chain + " filter=exact", sampled(size, "bilinear", border, source));
+      // Half a 256th along each axis, and as much again from the two diagonals' rounded weights.
+      expect_on(images, chain, sampled(size, "bilinear", border, source), 2.0 / 256);
+    }
+  }
+  expect_on({{size, Layout::rgba}}, "texture_sample 20 0.4 filter=exact", sampled(size, "bilinear", "clamp", source));
+}
+
+TEST(TextureSample, HasOnly256StepsBetweenTwoTexels) {
+  const SharedImage edge = make_image({{1024, 1}, Layout::grey, Depth::f32}, [](int x, int, int) { return x >= 512; });
+  const Image stairs = run_chain("texture_sample zoom=1024", edge);
+  const Image ramp = run_chain("texture_sample zoom=1024 filter=exact", edge);
+  for (int x = 0; x < 1024; ++x) {
+    EXPECT_EQ(stairs.at(x, 0, 0), std::round((x + 0.5) / 4) / 256) << x;
+    EXPECT_EQ(ramp.at(x, 0, 0), (x + 0.5) / 1024) << x;
+  }
+}
+
+TEST(TextureSample, ReadsRawIntegersAndSaysWhatTheHardwareLacks) {
+  const SharedImage image = make_image({{4, 4}, Layout::grey, Depth::u8}, [](int x, int, int) { return x * 0.2; });
+  const Image raw = run_chain("texture_sample zoom=1.1 read=raw", image);
+  for (int x = 0; x < 4; ++x) EXPECT_EQ(raw.at(x, 1, 0), 51 * x);
+  EXPECT_EQ(run_chain("texture_sample read=raw texels=16bit", image).at(1, 0, 0), 51 * 257);
+
+  const auto note = [&](const std::string& settings) {
+    return value_named<std::string>(values_of("texture_sample " + settings, image).at("texture_sample"), "note");
+  };
+  EXPECT_EQ(note("read=raw"), "It takes the nearest texel: raw integers cannot be filtered.");
+  EXPECT_EQ(note("read=raw texels=float"), "The texels are floats, which raw leaves as they are.");
+  EXPECT_EQ(note("address=wrap coordinates=pixels"), "It clamps: wrap and mirror need normalized coordinates.");
+  EXPECT_TRUE(values_of("texture_sample address=wrap", image).empty());
+}
+
 TEST(Geometry, HiddenColourStaysHidden) {
   const SharedImage image = make_image({{16, 16}, Layout::rgba},
                                        [](int x, int, int s) { return x < 8 ? s == 0 || s == 3 : s == 1; });
