@@ -17,7 +17,8 @@ struct TextureSample {
       .help = "Turns and zooms the image through the GPU's texture unit, to show what that hardware does.",
       .formula =
           "in((x cos - y sin) / zoom, (x sin + y cos) / zoom), with x and y measured from the centre. linear "
-          "rounds that position to 256ths, a across and b down, and weighs four texels by 256 - a - b + c, a - c, "
+          "rounds that position to 256ths, a across and b down, and weighs four texels by 256 - a - b + c, a "
+          "- c, "
           "b - c and c, over 256, where c = round(a b / 256). It rounds a blend of integers to 16 bits.",
       .uses_position = true};
   static constexpr int longest_side = 32768;  // Of an array with a surface, on every card.
@@ -43,9 +44,10 @@ struct TextureSample {
           "linear is one fetch, with 8-bit weights; exact blends four nearest fetches in floats.");
     param(&TextureSample::coordinates, "coordinates", Choice{"normalized pixels"},
           "normalized ones run from 0 to 1. With pixels, the hardware clamps in place of wrap and mirror.");
-    param(&TextureSample::read, "read", Choice{"normalized raw"},
-          "raw gives integer texels as stored, up to 255 or 65535. The hardware cannot blend those, so linear "
-          "becomes nearest.");
+    param(
+        &TextureSample::read, "read", Choice{"normalized raw"},
+        "raw gives integer texels as stored, up to 255 or 65535. The hardware cannot blend those, so linear "
+        "becomes nearest.");
     param(&TextureSample::texels, "texels", Choice{"auto 8bit 16bit float"},
           "The array's samples; auto keeps those of an untouched integer image, and else takes float.");
   }
@@ -55,7 +57,8 @@ struct TextureSample {
   // What the hardware makes of settings that it lacks.
   [[nodiscard]] std::string remarks(bool has_integers) const {
     std::string text;
-    if (coordinates == Coordinates::pixels && (address == texture::Address::wrap || address == texture::Address::mirror))
+    if (coordinates == Coordinates::pixels &&
+        (address == texture::Address::wrap || address == texture::Address::mirror))
       text += " It clamps: wrap and mirror need normalized coordinates.";
     if (read == Read::raw && !has_integers) text += " The texels are floats, which raw leaves as they are.";
     if (read == Read::raw && has_integers && filter == texture::Filter::linear)
@@ -71,9 +74,13 @@ struct TextureSample {
     const double sin = std::sin(turn) / zoom;
     const AffineMap map = AffineMap{cos, -sin, 0, sin, cos, 0}.between_centres(size, size);
     const auto single = [](double value) { return static_cast<float>(value); };
-    return {bytes, address, is_raw && filter == texture::Filter::linear ? texture::Filter::nearest : filter,
-            coordinates == Coordinates::normalized, is_raw,
-            {{single(map.xx), single(map.xy), single(map.dx)}, {single(map.yx), single(map.yy), single(map.dy)}}};
+    return {
+        bytes,
+        address,
+        is_raw && filter == texture::Filter::linear ? texture::Filter::nearest : filter,
+        coordinates == Coordinates::normalized,
+        is_raw,
+        {{single(map.xx), single(map.xy), single(map.dx)}, {single(map.yx), single(map.yy), single(map.dy)}}};
   }
 
   auto lower(auto& add, auto in) const {

@@ -6,8 +6,8 @@
 
 namespace kernels {
 
-// A GpuWork that is also one of these has CUDA arrays. Texels are one sample for grey and four for colour, and
-// a sample of one or two bytes is an integer.
+// A GpuWork that is also one of these has CUDA arrays. Texels are one sample for grey and four for colour,
+// and a sample of one or two bytes is an integer.
 class TextureRecorder {
  public:
   virtual ~TextureRecorder() = default;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "compiler/expand_filter.hpp"
+#include "compiler/lowering_trace.hpp"
 #include "compiler/overrides.hpp"
 #include "compiler/pipeline_builder.hpp"
 #include "core/error.hpp"
@@ -51,8 +52,12 @@ std::vector<std::string> with_side_measurements(const Graph& graph, std::span<co
 
 class Lowering {
  public:
-  Lowering(const Graph& graph, std::span<const ImageInfo> images, const Pipeline* previous)
-      : graph_(graph), inputs_(bind_inputs(graph, images)), builder_(inputs_, previous) {}
+  Lowering(const Graph& graph, std::span<const ImageInfo> images, const Pipeline* previous,
+           LoweringTrace* trace = nullptr)
+      : graph_(graph),
+        inputs_(bind_inputs(graph, images)),
+        builder_(inputs_, previous, trace),
+        trace_(trace) {}
 
   Pipeline run(std::span<const std::string> results, std::span<const Depth> depths, bool for_screen) && {
     const Node* first = graph_.find(results.front());
@@ -89,6 +94,7 @@ class Lowering {
                     size_text(inputs.back()) + "); resize one of them");
       }
     }
+    if (trace_ != nullptr) trace_->inputs[node.id] = inputs;
     const ParamSpec* border = find_filter(node.filter)->find_param(border_param);
     builder_.begin_node(node.id,
                         border != nullptr ? static_cast<Border>(numeric_value(node, *border)) : Border{});
@@ -128,6 +134,7 @@ class Lowering {
   const Graph& graph_;
   std::vector<Port> inputs_;
   PipelineBuilder builder_;
+  LoweringTrace* trace_;
   std::unordered_map<std::string, Wire> wires_;
 };
 
@@ -145,6 +152,13 @@ Pipeline lower(const Graph& graph, std::span<const ImageInfo> inputs, std::span<
 
 Pipeline lower(const Graph& graph, std::span<const ImageInfo> inputs, Depth depth) {
   return lower(graph, inputs, std::vector<Depth>(graph.ids_of(output_filter).size(), depth));
+}
+
+Pipeline lower_traced(const Graph& graph, std::span<const ImageInfo> inputs, Depth depth,
+                      LoweringTrace& trace) {
+  const std::vector<std::string> outputs = graph.ids_of(output_filter);
+  if (outputs.empty()) throw Error("the graph has no output node; add one");
+  return Lowering(graph, inputs, nullptr, &trace).run(outputs, std::vector(outputs.size(), depth), false);
 }
 
 void spread_grey_outputs(Pipeline& pipeline) {

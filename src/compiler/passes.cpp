@@ -12,7 +12,9 @@ namespace {
 
 kernels::Shape shape_of(const Stage& stage) { return {stage.size.width, stage.size.height, stage.channels}; }
 
-class Rehearsal final : public kernels::GpuWork, public kernels::LiveRecorder, public kernels::TextureRecorder {
+class Rehearsal final : public kernels::GpuWork,
+                        public kernels::LiveRecorder,
+                        public kernels::TextureRecorder {
  public:
   std::vector<std::string> sources;
   PassListing listing;
@@ -23,7 +25,10 @@ class Rehearsal final : public kernels::GpuWork, public kernels::LiveRecorder, p
     for (const kernels::DeviceFunction& function : functions) launch_bytes(function, {}, {});
   }
   uint64_t new_array(const kernels::GpuImage& /*image*/, int /*sample_bytes*/) override { return 0; }
-  uint64_t texture_of(const kernels::GpuImage& /*image*/, int /*sample_bytes*/, const kernels::texture::Sampler& /*sampler*/) override { return 0; }
+  uint64_t texture_of(const kernels::GpuImage& /*image*/, int /*sample_bytes*/,
+                      const kernels::texture::Sampler& /*sampler*/) override {
+    return 0;
+  }
 
  protected:
   void* scratch_bytes(int64_t /*bytes*/) override { return nullptr; }

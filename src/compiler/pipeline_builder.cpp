@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/lowering_trace.hpp"
 #include "compiler/overrides.hpp"
 #include "compiler/passes.hpp"
 #include "core/hash.hpp"
@@ -44,6 +45,9 @@ StageId PipelineBuilder::add(Stage stage, uint64_t identity) {
   content.add_bytes(stage.table.data(), stage.table.size() * sizeof(float));
   if (stage.volume) content.add(stage.volume->hash);
   for (const StageId input : stage.inputs) content.add(pipeline_[input].content);
+  const bool is_traced = trace_ != nullptr && stage.kind != StageKind::load && stage.kind != StageKind::store;
+  if (is_traced && (stage.resampling || (identity == 0 && !stage.definition.empty())))
+    content.add(pipeline_.size());
   stage.content = content.value();
 
   const auto [entry, is_new] = by_content_.try_emplace(stage.content, pipeline_.size());
@@ -51,6 +55,7 @@ StageId PipelineBuilder::add(Stage stage, uint64_t identity) {
   std::vector<int>& nodes = pipeline_.stages[entry->second].nodes;
   const int node = static_cast<int>(pipeline_.node_ids.size()) - 1;
   if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+  if (is_traced) trace_->steps[node_id()].push_back({pipeline_[entry->second], identity, entry->second});
   return entry->second;
 }
 
@@ -167,7 +172,7 @@ void PipelineBuilder::drop_dead_stages() {
   }
 
   pipeline_.stages.clear();
-  std::vector<StageId> new_id(all.size());
+  std::vector<StageId> new_id(all.size(), -1);
   for (size_t id = 0; id < all.size(); ++id) {
     if (!live[id]) continue;
     new_id[id] = pipeline_.size();
@@ -175,6 +180,10 @@ void PipelineBuilder::drop_dead_stages() {
     pipeline_.stages.push_back(std::move(all[id]));
   }
   for (Measurement& measurement : pipeline_.measurements) measurement.stage = new_id[measurement.stage];
+  if (trace_ == nullptr) return;
+  for (auto& [node, steps] : trace_->steps) {
+    for (LoweringTrace::Step& step : steps) step.id = new_id[step.id];
+  }
 }
 
 Pipeline PipelineBuilder::finish(bool for_screen) && {

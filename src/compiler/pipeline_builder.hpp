@@ -18,9 +18,12 @@ struct Picture {
   int bits = 32;  // 8 or 16 for the untouched samples of an integer image.
 };
 
+struct LoweringTrace;
+
 class PipelineBuilder {
  public:
-  PipelineBuilder(std::vector<Port> inputs, const Pipeline* previous) : previous_(previous) {
+  PipelineBuilder(std::vector<Port> inputs, const Pipeline* previous, LoweringTrace* trace = nullptr)
+      : previous_(previous), trace_(trace) {
     pipeline_.inputs = std::move(inputs);
   }
 
@@ -54,6 +57,7 @@ class PipelineBuilder {
 
   Pipeline pipeline_;
   const Pipeline* previous_;
+  LoweringTrace* trace_;
   Border border_ = Border::clamp;
   std::unordered_map<uint64_t, StageId> by_content_;
 };

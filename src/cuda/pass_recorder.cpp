@@ -58,7 +58,9 @@ class Live final : public kernels::LiveWork {
 
 }  // namespace
 
-class PassRecorder::Work final : public kernels::GpuWork, public kernels::LiveRecorder, public kernels::TextureRecorder {
+class PassRecorder::Work final : public kernels::GpuWork,
+                                 public kernels::LiveRecorder,
+                                 public kernels::TextureRecorder {
  public:
   Work(PassRecorder& owner, Gpu& gpu, const Program& program)
       : owner_(owner), gpu_(gpu), program_(program), spare_(owner.scratch_) {}
@@ -90,7 +92,8 @@ class PassRecorder::Work final : public kernels::GpuWork, public kernels::LiveRe
     return owner_.textures_.new_array(image, sample_bytes);
   }
 
-  uint64_t texture_of(const kernels::GpuImage& image, int sample_bytes, const kernels::texture::Sampler& sampler) override {
+  uint64_t texture_of(const kernels::GpuImage& image, int sample_bytes,
+                      const kernels::texture::Sampler& sampler) override {
     return owner_.textures_.texture_of(image, sample_bytes, sampler);
   }
 

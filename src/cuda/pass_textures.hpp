@@ -12,7 +12,8 @@ namespace fuselab {
 class PassTextures {
  public:
   uint64_t new_array(const kernels::GpuImage& image, int sample_bytes) {
-    const CUarray_format integers = sample_bytes == 1 ? CU_AD_FORMAT_UNSIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT16;
+    const CUarray_format integers =
+        sample_bytes == 1 ? CU_AD_FORMAT_UNSIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT16;
     const CUDA_ARRAY3D_DESCRIPTOR shape{.Width = static_cast<size_t>(image.width),
                                         .Height = static_cast<size_t>(image.height),
                                         .Depth = 0,
@@ -25,17 +26,19 @@ class PassTextures {
     return made.surface.get();
   }
 
-  uint64_t texture_of(const kernels::GpuImage& image, int sample_bytes, const kernels::texture::Sampler& sampler) {
+  uint64_t texture_of(const kernels::GpuImage& image, int sample_bytes,
+                      const kernels::texture::Sampler& sampler) {
     const auto made = std::find_if(arrays_.rbegin(), arrays_.rend(), [&](const Made& other) {
-      return other.source == image.device.buffer.data && other.type == image.type && other.sample_bytes == sample_bytes;
+      return other.source == image.device.buffer.data && other.type == image.type &&
+             other.sample_bytes == sample_bytes;
     });
     if (made == arrays_.rend()) return 0;
 
     CUDA_RESOURCE_DESC resource{};
     resource.resType = CU_RESOURCE_TYPE_ARRAY;
     resource.res.array.hArray = made->array.get();
-    constexpr CUaddress_mode modes[]{CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_WRAP, CU_TR_ADDRESS_MODE_MIRROR,
-                                     CU_TR_ADDRESS_MODE_BORDER};
+    constexpr CUaddress_mode modes[]{CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_WRAP,
+                                     CU_TR_ADDRESS_MODE_MIRROR, CU_TR_ADDRESS_MODE_BORDER};
     CUDA_TEXTURE_DESC sampling{};
     std::ranges::fill(sampling.addressMode, modes[static_cast<int>(sampler.address)]);
     sampling.filterMode = sampler.is_linear ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;

@@ -73,8 +73,8 @@ void deal_choices(const ParamSpec& param, std::vector<Node>& nodes, Dice& dice) 
   }
 }
 
-// Hardware has modes that interact, so each combination of the choices gets a node. They are shuffled, so that
-// none goes with one format only.
+// Hardware has modes that interact, so each combination of the choices gets a node. They are shuffled, so
+// that none goes with one format only.
 std::vector<Node> every_combination(const FilterSpec& filter, Dice& dice) {
   size_t count = 1;
   for (const ParamSpec& param : filter.params) count *= std::max<size_t>(param.choices.size(), 1);
@@ -101,7 +101,8 @@ std::vector<Node> nodes_to_check(const FilterSpec& filter, Dice& dice) {
   for (const ParamSpec& param : filter.params) {
     if (param.kind == ParamKind::choice) deal_choices(param, nodes, dice);
   }
-  if (filter.name == "texture_sample") std::ranges::move(every_combination(filter, dice), std::back_inserter(nodes));
+  if (filter.name == "texture_sample")
+    std::ranges::move(every_combination(filter, dice), std::back_inserter(nodes));
   return nodes;
 }
 

@@ -123,11 +123,13 @@ TEST(TextureSample, AddressesAndFiltersAsItsDefinitionSays) {
       expect_on(images, chain, sampled(size, "bilinear", border, source), 2.0 / 256);
     }
   }
-  expect_on({{size, Layout::rgba}}, "texture_sample 20 0.4 filter=exact", sampled(size, "bilinear", "clamp", source));
+  expect_on({{size, Layout::rgba}}, "texture_sample 20 0.4 filter=exact",
+            sampled(size, "bilinear", "clamp", source));
 }
 
 TEST(TextureSample, HasOnly256StepsBetweenTwoTexels) {
-  const SharedImage edge = make_image({{1024, 1}, Layout::grey, Depth::f32}, [](int x, int, int) { return x >= 512; });
+  const SharedImage edge =
+      make_image({{1024, 1}, Layout::grey, Depth::f32}, [](int x, int, int) { return x >= 512; });
   const Image stairs = run_chain("texture_sample zoom=1024", edge);
   const Image ramp = run_chain("texture_sample zoom=1024 filter=exact", edge);
   for (int x = 0; x < 1024; ++x) {
@@ -137,17 +139,20 @@ TEST(TextureSample, HasOnly256StepsBetweenTwoTexels) {
 }
 
 TEST(TextureSample, ReadsRawIntegersAndSaysWhatTheHardwareLacks) {
-  const SharedImage image = make_image({{4, 4}, Layout::grey, Depth::u8}, [](int x, int, int) { return x * 0.2; });
+  const SharedImage image =
+      make_image({{4, 4}, Layout::grey, Depth::u8}, [](int x, int, int) { return x * 0.2; });
   const Image raw = run_chain("texture_sample zoom=1.1 read=raw", image);
   for (int x = 0; x < 4; ++x) EXPECT_EQ(raw.at(x, 1, 0), 51 * x);
   EXPECT_EQ(run_chain("texture_sample read=raw texels=16bit", image).at(1, 0, 0), 51 * 257);
 
   const auto note = [&](const std::string& settings) {
-    return value_named<std::string>(values_of("texture_sample " + settings, image).at("texture_sample"), "note");
+    return value_named<std::string>(values_of("texture_sample " + settings, image).at("texture_sample"),
+                                    "note");
   };
   EXPECT_EQ(note("read=raw"), "It takes the nearest texel: raw integers cannot be filtered.");
   EXPECT_EQ(note("read=raw texels=float"), "The texels are floats, which raw leaves as they are.");
-  EXPECT_EQ(note("address=wrap coordinates=pixels"), "It clamps: wrap and mirror need normalized coordinates.");
+  EXPECT_EQ(note("address=wrap coordinates=pixels"),
+            "It clamps: wrap and mirror need normalized coordinates.");
   EXPECT_TRUE(values_of("texture_sample address=wrap", image).empty());
 }
 

@@ -23,7 +23,9 @@ PIXEL_FN void fill_array(const FillArguments& args) {
   for (int i = 0; i < samples; ++i) texel.set(i, i < In::channels ? pixel[i % In::channels] : 1);
 
   constexpr int bytes = decltype(texel)::bytes;
-  const auto write = [&, column = x, row = y](auto value) { surf2Dwrite(value, args.surface, column * bytes, row); };
+  const auto write = [&, column = x, row = y](auto value) {
+    surf2Dwrite(value, args.surface, column * bytes, row);
+  };
   if constexpr (bytes == 1) write(static_cast<u8>(texel.word[0]));
   if constexpr (bytes == 2) write(static_cast<u16>(texel.word[0]));
   if constexpr (bytes == 4) write(texel.word[0]);

@@ -31,7 +31,8 @@ PIXEL_FN Pixel<float, C> sample(const SampleArguments& args, int column, int row
   const float y = AffineSampler::position(args.to_source[1], place);
   // A texel's centre lies half a step in.
   const auto at = [&](float across, float down) {
-    return fetch<C, Integers>(args.texture, (across + 0.5F) / args.width_units, (down + 0.5F) / args.height_units);
+    return fetch<C, Integers>(args.texture, (across + 0.5F) / args.width_units,
+                              (down + 0.5F) / args.height_units);
   };
 
   if constexpr (Which == Filter::exact) {

@@ -10,11 +10,14 @@ namespace {
 using namespace texture;
 
 Sampler sampler_of(const SampleArray& pass) {
-  return {pass.address, pass.filter == Filter::linear, pass.normalizes_coordinates != 0, pass.reads_integers != 0};
+  return {pass.address, pass.filter == Filter::linear, pass.normalizes_coordinates != 0,
+          pass.reads_integers != 0};
 }
 
 SampleArguments arguments_for(const SampleArray& pass, const DeviceImage& result, uint64_t handle) {
-  const auto units = [&](int side) { return pass.normalizes_coordinates != 0 ? static_cast<float>(side) : 1; };
+  const auto units = [&](int side) {
+    return pass.normalizes_coordinates != 0 ? static_cast<float>(side) : 1;
+  };
   SampleArguments args{result, handle, {}, units(result.size.width), units(result.size.height), 0};
   std::memcpy(args.to_source, pass.to_source, sizeof args.to_source);
   return args;
@@ -73,7 +76,8 @@ void SampleArray::on_gpu(GpuWork& gpu) const {
     handle = find();
   }
   launch_over_input(gpu,
-                    "sample_array<" + std::to_string(in.channels) + (reads_integers != 0 ? ", true, " : ", false, ") +
+                    "sample_array<" + std::to_string(in.channels) +
+                        (reads_integers != 0 ? ", true, " : ", false, ") +
                         std::to_string(static_cast<int>(filter)) + ">",
                     arguments_for(*this, gpu.output.device, handle));
 }

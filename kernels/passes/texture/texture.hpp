@@ -28,7 +28,9 @@ struct SampleArray {
   int normalizes_coordinates = 0, reads_integers = 0;
   float to_source[2][3]{};
 
-  [[nodiscard]] Cost cost() const { return {.operations = 40, .reads = filter == texture::Filter::exact ? 4 : 1}; }
+  [[nodiscard]] Cost cost() const {
+    return {.operations = 40, .reads = filter == texture::Filter::exact ? 4 : 1};
+  }
   void on_cpu(const CpuWork& work) const;
   void on_gpu(GpuWork& gpu) const;
 };
