@@ -100,7 +100,7 @@ TEST(Geometry, WarpAndRotateSampleWhereTheirMatricesSay) {
   EXPECT_EQ(run_chain("rotate 90 canvas=keep", image).size(), image->size());
 }
 
-// Where `texture_sample ANGLE ZOOM` reads in an image of 21x11.
+// Where texture_sample reads in an image of 21x11.
 auto turned_and_zoomed(double degrees, double zoom) {
   const double cos = std::cos(degrees * std::numbers::pi / 180) / zoom;
   const double sin = std::sin(degrees * std::numbers::pi / 180) / zoom;
@@ -114,7 +114,8 @@ TEST(TextureSample, AddressesAndFiltersAsItsDefinitionSays) {
   const auto source = turned_and_zoomed(20, 0.4);
   for (const std::string address : {"clamp", "wrap", "mirror", "border"}) {
     for (const std::string coordinates : {"normalized", "pixels"}) {
-      const std::string chain = "texture_sample 20 0.4 address=" + address + " coordinates=" + coordinates;
+      const std::string chain =
+          "texture_sample 20 zoom=0.4 address=" + address + " coordinates=" + coordinates;
       const std::string border = address == "border" ? "zero" : (coordinates == "pixels" ? "clamp" : address);
       const std::vector<ImageInfo> images{{size, Layout::rgb, Depth::u8}, {size, Layout::grey, Depth::f32}};
       expect_on(images, chain + " filter=nearest", sampled(size, "nearest", border, source), 1e-7);
@@ -123,7 +124,7 @@ TEST(TextureSample, AddressesAndFiltersAsItsDefinitionSays) {
       expect_on(images, chain, sampled(size, "bilinear", border, source), 2.0 / 256);
     }
   }
-  expect_on({{size, Layout::rgba}}, "texture_sample 20 0.4 filter=exact",
+  expect_on({{size, Layout::rgba}}, "texture_sample 20 zoom=0.4 filter=exact",
             sampled(size, "bilinear", "clamp", source));
 }
 
