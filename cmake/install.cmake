@@ -9,6 +9,7 @@ function(install_program target component)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
   install(TARGETS ${target} DESTINATION bin COMPONENT ${component})
   install(FILES LICENSE third_party/NOTICES.md DESTINATION ${doc_folder} COMPONENT ${component})
+  install(DIRECTORY assets/exercise DESTINATION share/fuselab COMPONENT ${component})
   install(CODE "
     set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])
     include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/carry_libraries.cmake]])

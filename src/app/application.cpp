@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "app/examples.hpp"
+#include "app/own_filters.hpp"
 #include "app/workspace.hpp"
 #include "core/error.hpp"
+#include "engine/filter_folder.hpp"
 #include "graph/graph_json.hpp"
 #include "io/image_file.hpp"
 
@@ -33,12 +35,14 @@ struct Startup {
     lab.open(options.graph ? *options.graph : parse_graph(opening_example().json));
     files.open_files(options.files);
     lab.submit();
+    if (options.own_filters != nullptr) filter_watcher.emplace(*options.own_filters, WindowSystem::wake);
   }
 
   Probe probe;
   WindowSystem window_system;
   Lab lab;
   FileCommands files;
+  std::optional<FilterWatcher> filter_watcher;
 };
 
 class Application : Startup {
@@ -76,6 +80,7 @@ class Application : Startup {
 
   void take_in_news() {
     lab.poll();
+    if (filter_watcher) take_in_filters(*filter_watcher, lab);
     display_.flip();
     display_.lend_canvases();
     if (window_.take_close_request()) files.quit();

@@ -318,7 +318,8 @@ const Values* Lab::values_of(const Node& node) const {
 std::string Lab::error() const { return input_error_.empty() ? results_.error : input_error_; }
 
 std::vector<Problem> Lab::problems() {
-  if (!std::ranges::equal(checked_graph_.nodes, graph().nodes, has_same_problems)) {
+  const bool has_new_filters = std::exchange(checked_catalog_, catalog_version()) != catalog_version();
+  if (has_new_filters || !std::ranges::equal(checked_graph_.nodes, graph().nodes, has_same_problems)) {
     checked_graph_ = graph();
     graph_problems_ = find_problems(graph());
   }

@@ -108,6 +108,7 @@ class Lab {
   std::shared_ptr<const ThumbnailSet> thumbnail_set_;
   bool thumbnails_pending_ = false;
   Graph checked_graph_;  // That `graph_problems_` are of.
+  int checked_catalog_ = catalog_version();
   std::vector<Problem> graph_problems_ = find_problems(checked_graph_);
   std::map<std::string, std::string> opening_;  // By input node, the file that it will take.
   std::vector<std::string> last_images_;        // Of the last graph that had inputs.

@@ -6,6 +6,7 @@
 #include "app/document.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "engine/filter_folder.hpp"
 #include "graph/chain.hpp"
 
 namespace fuselab {
@@ -35,6 +36,11 @@ int run(int argc, char** argv) {
   command.add_option("files", files, "An image for each input node, and a graph")
       ->type_name("IMAGE GRAPH.json");
   command.add_option("--chain", chain, "A straight graph, such as \"gaussian sigma=2 | gamma 0.8\"");
+  std::optional<std::string> filter_folder;
+  command
+      .add_option("--filters", filter_folder,
+                  "Load your own filters from this folder, and reload them as you save")
+      ->type_name("DIR");
   command.add_option("--backend", backend, "auto takes the GPU when there is one")
       ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   command.add_option("--size", size, "The window's size")->type_name("WxH");
@@ -48,6 +54,10 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return command.exit(error) == 0 ? 0 : exit_wrong_usage;
   }
+
+  std::optional<FilterFolder> own_filters;
+  if (filter_folder) options.own_filters = &own_filters.emplace(*filter_folder);
+  for (const FilterMistake& mistake : user_filters().mistakes) std::cerr << mistake.report() << '\n';
 
   options.files.assign(files.begin(), files.end());
   options.screenshot = screenshot;

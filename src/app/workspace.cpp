@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/own_filters.hpp"
 #include "app/params_panel.hpp"
 #include "app/shortcut_sheet.hpp"
 #include "app/status_bar.hpp"
@@ -95,7 +96,7 @@ void Workspace::draw_panels(const ImRect& area) {
   draw_rule(side_left, area.Max.x, timings_top);
   draw_timings_panel({side_left, timings_top + px(1), area.Max.x, area.Max.y}, lab_);
   draw_tabs({area.Min.x, canvas_top, side_left - gap, area.Max.y});
-  viewer_.draw({area.Min.x, area.Min.y, side_left - gap, canvas_top - gap});
+  viewer_.draw(draw_filter_mistakes({area.Min.x, area.Min.y, side_left - gap, canvas_top - gap}, probe_));
 
   ImGui::GetWindowDrawList()->AddRectFilled({side_left - gap, area.Min.y},
                                             {side_left - gap + px(1), area.Max.y}, palette::line);

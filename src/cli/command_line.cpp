@@ -10,6 +10,7 @@
 #include "cli/workloads.hpp"
 #include "compiler/cards.hpp"
 #include "core/text.hpp"
+#include "engine/filter_folder.hpp"
 
 namespace fuselab::cli {
 namespace {
@@ -134,6 +135,8 @@ class CommandLine {
     try {
       app_.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back.
       if (!command_) throw UsageError(name_a_command);
+      std::optional<FilterFolder> own_filters;
+      if (filter_folder_) load_own_filters(own_filters, *filter_folder_);
       const bool succeeded = command_();
       if (!console_.out.flush()) throw Error("cannot write to standard output");
       return succeeded ? done : failed;
@@ -167,6 +170,16 @@ class CommandLine {
     return wrong_usage;
   }
 
+  // A graph that does without a broken filter still runs. A list or a check of them all must not pass.
+  void load_own_filters(std::optional<FilterFolder>& filters, const std::string& folder) {
+    filters.emplace(folder);
+    const auto& [loaded, mistakes] = user_filters();
+    if (loaded.empty() && mistakes.empty()) console_.note(folder + " has no .hpp file, and so no filter");
+    for (const FilterMistake& mistake : mistakes) console_.err << mistake.report() << '\n';
+    if (!mistakes.empty() && (app_.got_subcommand("filters") || app_.got_subcommand("verify")))
+      throw Error("a filter did not load; see " + mistakes.front().place());
+  }
+
   static std::string examples(const std::vector<std::string>& lines) {
     return "Examples:\n  fuselab-cli " + joined(lines, "\n  fuselab-cli ");
   }
@@ -177,6 +190,9 @@ class CommandLine {
         app, "--backend", backend_,
         {{"auto", BackendChoice::automatic}, {"cuda", BackendChoice::cuda}, {"cpu", BackendChoice::cpu}},
         "auto, the default, takes the GPU when there is one");
+    app.add_option("--filters", filter_folder_,
+                   "Compile and load your own filters, from this folder's .hpp files")
+        ->type_name("DIR");
     app.add_flag("--json", console_.json, "Print one JSON object on standard output");
   }
 
@@ -340,6 +356,7 @@ class CommandLine {
   std::function<bool()> command_;
 
   BackendChoice backend_ = BackendChoice::automatic;
+  std::optional<std::string> filter_folder_;
   ApplyOptions apply_;
   ExplainOptions explain_;
   BenchOptions bench_;

@@ -98,8 +98,12 @@ bool is_taken(const std::string& type) {
          });
 }
 
-[[noreturn]] void refuse(const UserFilter& filter, int line, std::string message, std::string advice) {
-  throw UserFilterError({mistake_at(filter, line, std::move(message), std::move(advice))});
+FilterMistake mistake_at(const UserFilter& filter, int line, std::string message, std::string advice) {
+  const std::vector<std::string_view> lines = lines_of(filter.text);
+  // The last line is the lab's, once the text has its namespace.
+  line = std::min(line, static_cast<int>(lines.size()) - (filter.header.empty() ? 0 : 1));
+  return {filter.file, line, std::move(message), std::move(advice),
+          std::string(line > 0 ? trimmed(lines[line - 1]) : "")};
 }
 
 void check_name(const UserFilter& filter) {
@@ -107,14 +111,15 @@ void check_name(const UserFilter& filter) {
   const char* rename = "Rename the file, and the struct and the name in its Info to match.";
   if (name.empty() || lower_letters.find(name[0]) == nowhere || name != lower_case(name) ||
       !std::ranges::all_of(name, is_in_word)) {
-    refuse(filter, 0, in_quotes(name) + " cannot be a filter's name",
-           "Name the file in lower-case letters, digits and underscores, as soft_light.hpp is.");
+    refuse_filter(filter, 0, in_quotes(name) + " cannot be a filter's name",
+                  "Name the file in lower-case letters, digits and underscores, as soft_light.hpp is.");
   }
   if (std::ranges::count(built_in_filters(), name, &FilterSpec::name) > 0)
-    refuse(filter, line_with(filter, "info"), "a built-in filter has the name " + in_quotes(name), rename);
+    refuse_filter(filter, line_with(filter, "info"), "a built-in filter has the name " + in_quotes(name),
+                  rename);
   if (is_taken(filter.type)) {
-    refuse(filter, line_with(filter, filter.type), "the lab's own code has a " + in_quotes(filter.type),
-           rename);
+    refuse_filter(filter, line_with(filter, filter.type),
+                  "the lab's own code uses the name " + in_quotes(filter.type), rename);
   }
 }
 
@@ -124,12 +129,12 @@ void check_kind(const UserFilter& filter, std::string_view code) {
       "with the lab.";
   for (const std::string word : {"Gather", "Resample"}) {
     if (const int line = line_with(filter, word))
-      refuse(filter, line, "a " + word + " is a kind of filter that is not supported", advice);
+      refuse_filter(filter, line, "a " + word + " is a kind of filter that is not supported", advice);
   }
   if (find_word(code, "operator") != nowhere) return;
   if (const int line = line_with(filter, "lower"))
-    refuse(filter, line, "lower() makes a kind of filter that is not supported", advice);
-  refuse(filter, line_with(filter, "struct"), "it has no math: operator() is missing", advice);
+    refuse_filter(filter, line, "lower() makes a kind of filter that is not supported", advice);
+  refuse_filter(filter, line_with(filter, "struct"), "it has no math: operator() is missing", advice);
 }
 
 void check_includes(const UserFilter& filter, std::string_view code) {
@@ -139,16 +144,17 @@ void check_includes(const UserFilter& filter, std::string_view code) {
     if (open == nowhere || (code[open] != '<' && code[open] != '"')) continue;
     const std::string name(text.substr(open + 1, text.find_first_of("\">\n", open + 1) - open - 1));
     if (code[open] == '<') {
-      refuse(filter, line_at(code, at), "the standard header <" + name + "> does not exist on the GPU",
-             std::string("Include \"lib/filter.hpp\" alone. ") + functions_advice);
+      refuse_filter(filter, line_at(code, at), "the standard header <" + name + "> does not exist on the GPU",
+                    std::string("Include \"lib/filter.hpp\" alone. ") + functions_advice);
     }
-    if (std::ranges::count(kernel_sources(), name, &EmbeddedFile::path) == 0) {
-      refuse(filter, line_at(code, at), in_quotes(name) + " is not a header that a filter's math may include",
-             "Include \"lib/filter.hpp\", or another of lib/, and keep your helpers in this file.");
+    if (name.starts_with("host/") || std::ranges::count(kernel_sources(), name, &EmbeddedFile::path) == 0) {
+      refuse_filter(filter, line_at(code, at),
+                    in_quotes(name) + " is not a header that a filter's math may include",
+                    "Include \"lib/filter.hpp\", or another of lib/, and keep your helpers in this file.");
     }
   }
   if (const int line = line_with(filter, "std"))
-    refuse(filter, line, "the standard library does not exist on the GPU", functions_advice);
+    refuse_filter(filter, line, "the standard library does not exist on the GPU", functions_advice);
 }
 
 // The number that follows the header's name, as in "name:12:5" and "name(12)", or precedes it, as in NVRTC's
@@ -167,6 +173,8 @@ int line_mentioned(const UserFilter& filter, std::string_view text) {
 // Without what only the templates' author would care about.
 std::string plain_message(std::string message) {
   constexpr size_t longest = 200;
+  if (contains(message, "Tally") && contains(message, "to 'bool'"))
+    return "a pixel's value cannot be a condition";
   for (const auto& [from, to] : {std::pair{" [with ", "]"},
                                  {" {aka ", "}"},
                                  {" [-W", "]"},
@@ -176,7 +184,8 @@ std::string plain_message(std::string message) {
                                  {"static assertion failed", ": "}}) {
     for (size_t at = message.find(from); at != nowhere; at = message.find(from, at)) {
       const size_t end = message.find(to, at);
-      message.erase(at, end == nowhere ? nowhere : end + std::string_view(to).size() - at);
+      if (end == nowhere) break;
+      message.erase(at, end + std::string_view(to).size() - at);
     }
   }
   return message.size() > longest ? message.substr(0, longest) + "..." : message;
@@ -202,7 +211,10 @@ std::string advice_for(std::string_view message) {
       {{"'channels'"}, "operator() must return a pixel. grey(x) makes one of a single channel."},
       {{"' to 'float'", "' to 'double'"},
        "A pixel is no float. Keep it in an `auto`, and start a sum with filled_like(in(0, 0), 0)."},
-      {{"no matching function", "no arguments to"}, functions_advice},
+      {{"no match for call to '(const kernels::own_"},
+       "operator() must be const, and take a `const auto&` for each of Info::inputs."},
+      {{"no matching function", "no arguments to", "'sin'", "'cos'", "'exp'", "'log'", "'floor'", "'clamp'"},
+       functions_advice},
   };
   for (const auto& [signs, text] : known) {
     if (std::ranges::any_of(signs, [&](std::string_view sign) { return contains(message, sign); }))
@@ -217,12 +229,19 @@ int line_with(const UserFilter& filter, std::string_view word) {
   return line_at(filter.text, find_word(code_of(filter.text), word));
 }
 
-FilterMistake mistake_at(const UserFilter& filter, int line, std::string message, std::string advice) {
-  const std::vector<std::string_view> lines = lines_of(filter.text);
-  // The last line is the lab's, once the text has its namespace.
-  line = std::min(line, static_cast<int>(lines.size()) - (filter.header.empty() ? 0 : 1));
-  return {filter.file, line, std::move(message), std::move(advice),
-          std::string(line > 0 ? trimmed(lines[line - 1]) : "")};
+std::vector<MemberMention> members_described(const UserFilter& filter) {
+  const std::string code = code_of(filter.text);
+  const std::string pointer = "&" + filter.type + "::";
+  std::vector<MemberMention> members;
+  for (size_t at = code.find(pointer); at != nowhere; at = code.find(pointer, at + 1)) {
+    const auto name = code.begin() + static_cast<std::ptrdiff_t>(at + pointer.size());
+    members.push_back({{name, std::find_if_not(name, code.end(), is_in_word)}, line_at(code, at)});
+  }
+  return members;
+}
+
+void refuse_filter(const UserFilter& filter, int line, std::string message, std::string advice) {
+  throw UserFilterError({mistake_at(filter, line, std::move(message), std::move(advice))});
 }
 
 UserFilter read_user_header(const std::filesystem::path& file, std::string text) {
@@ -239,9 +258,9 @@ UserFilter read_user_header(const std::filesystem::path& file, std::string text)
   check_kind(filter, code);
   check_includes(filter, code);
   if (find_declared(code, "struct", filter.type) == nowhere) {
-    refuse(filter, line_with(filter, "struct"),
-           file.filename().string() + " must define struct " + filter.type,
-           "The file's name gives the struct's, and the name in its Info.");
+    refuse_filter(filter, line_with(filter, "struct"),
+                  file.filename().string() + " must define struct " + filter.type,
+                  "The file's name gives the struct's, and the name in its Info.");
   }
 
   const std::string own = "own_" + filter.spec.name;
@@ -251,8 +270,8 @@ UserFilter read_user_header(const std::filesystem::path& file, std::string text)
     if (trimmed(std::string_view(code).substr(at)).starts_with('{')) openings.insert(openings.begin(), at);
   }
   if (openings.empty()) {
-    refuse(filter, line_with(filter, "struct"), "the struct is not in namespace kernels",
-           "Put `namespace kernels {` before it, and `}` after.");
+    refuse_filter(filter, line_with(filter, "struct"), "the struct is not in namespace kernels",
+                  "Put `namespace kernels {` before it, and `}` after.");
   }
   for (const size_t at : openings) filter.text.insert(at, "::" + own);
   if (!filter.text.ends_with('\n')) filter.text += '\n';
@@ -297,6 +316,7 @@ std::vector<FilterMistake> mistakes_in_log(const UserFilter& filter, std::string
     add(line_after > 0 && !contains(unplaced, "static assertion") ? line_after : line_with(filter, subject),
         unplaced);
   }
+  std::ranges::sort(mistakes, {}, &FilterMistake::line);
   return mistakes;
 }
 

@@ -8,7 +8,17 @@ namespace fuselab {
 // The first line on which this word stands outside comments and strings, or 0.
 int line_with(const UserFilter& filter, std::string_view word);
 
-FilterMistake mistake_at(const UserFilter& filter, int line, std::string message, std::string advice = {});
+struct MemberMention {
+  std::string name;
+  int line = 0;
+};
+
+// Each &Struct::member, in the order of the text, which is that of describe().
+std::vector<MemberMention> members_described(const UserFilter& filter);
+
+// Throws a UserFilterError that quotes the line.
+[[noreturn]] void refuse_filter(const UserFilter& filter, int line, std::string message,
+                                std::string advice = {});
 
 // Names the filter after its file, and gives it the text. What the text declares moves to a namespace of its
 // own, on the same lines, so that two headers' helpers never clash in one kernel. Throws a UserFilterError

@@ -26,7 +26,7 @@ std::string pair_text(int x, int y) { return std::to_string(x) + ", " + std::to_
   settings.reserve(node.params.size());
   for (const auto& [name, value] : node.params) settings.push_back(name + "=" + format_value(value));
   if (!settings.empty()) message += " (with " + joined(settings, " ") + ")";
-  throw UserFilterError({mistake_at(filter, line, std::move(message), std::move(advice))});
+  refuse_filter(filter, line, std::move(message), std::move(advice));
 }
 
 // On the CPU a stray read would leave the tile, and on the GPU it would make fused differ from staged.

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "cuda/disk_cache.hpp"
+#include "cuda/trial_compile.hpp"
 
 namespace fuselab {
 
@@ -91,6 +92,18 @@ void CompileQueue::work(const std::stop_token& stop) {
       promise.set_exception(std::current_exception());
     }
   }
+}
+
+void compile_on_trial(const std::string& source, const std::stop_token& stop) {
+  constexpr int architecture = 80;  // Every NVRTC that the lab can use knows it.
+  try {
+    nvrtc_version();
+  } catch (const Error&) {
+    return;
+  }
+  const uint64_t key = hash_of(toolchain_hash(architecture), source);
+  if (load_cached_kernel(key)) return;
+  store_cached_kernel(key, compile_kernel(source, architecture, [&] { return stop.stop_requested(); }));
 }
 
 }  // namespace fuselab

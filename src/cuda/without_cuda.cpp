@@ -3,6 +3,7 @@
 #include "cuda/cuda_backend.hpp"
 #include "cuda/dry_run.hpp"
 #include "cuda/gl_texture.hpp"
+#include "cuda/trial_compile.hpp"
 
 namespace fuselab {
 namespace {
@@ -25,6 +26,8 @@ CompiledPlan compile_for_card(const Job& /*job*/, Mode /*mode*/, const DevicePro
 std::string ptx_of(const std::string& /*source*/, int /*architecture*/, const std::stop_token& /*stop*/) {
   refuse();
 }
+
+void compile_on_trial(const std::string& /*source*/, const std::stop_token& /*stop*/) {}
 
 struct GlTexture::Handles {};
 GlTexture::GlTexture(unsigned /*name*/) { refuse(); }
