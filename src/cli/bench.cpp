@@ -5,11 +5,15 @@
 #include <ranges>
 
 #include "cli/commands.hpp"
+#include "cli/refusal_report.hpp"
 #include "cli/workloads.hpp"
+#include "compiler/intermediates.hpp"
 #include "compiler/lower.hpp"
 #include "core/dice.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
+#include "cpu/cpu_refusals.hpp"
+#include "cuda/cuda_backend.hpp"
 #include "graph/chain.hpp"
 #include "graph/graph_json.hpp"
 #include "graph/random_graph.hpp"
@@ -33,6 +37,11 @@ struct Timing {
   bool identical = true;
 
   [[nodiscard]] const RunReport& report(Mode mode) const { return mode == Mode::fused ? fused : staged; }
+  [[nodiscard]] bool is_faulty() const { return !identical && !rounds_intermediates(*job.pipeline); }
+  [[nodiscard]] std::string verdict() const { return identical ? "identical" : (is_faulty() ? "DIFFERENT" : "rounded"); }
+  [[nodiscard]] std::vector<Refusal> refused(Mode mode, const Backend& backend) const {
+    return backend.name() == "cpu" ? cpu_refusals(*job.pipeline, mode) : refusals(*job.pipeline, mode, profile_for_planning());
+  }
   [[nodiscard]] std::string input() const {
     if (!job.inputs.empty()) return describe_image(job.inputs.front()->info());
     return "none, making " + format_size(job.pipeline->outputs.front().info.size);
@@ -140,7 +149,7 @@ std::vector<std::pair<std::string, double>> spread_of(const std::vector<Timing>&
           {"max", quartile(4)}};
 }
 
-Json result_as_json(const Timing& timing, Mode mode) {
+Json result_as_json(const Timing& timing, Mode mode, const Backend& backend) {
   const RunReport& report = timing.report(mode);
   Json details = Json::array();
   for (const KernelReport& kernel : report.kernels) {
@@ -157,6 +166,7 @@ Json result_as_json(const Timing& timing, Mode mode) {
           {"input", timing.input()},
           {"identical", timing.identical},
           {"kernel_details", details},
+          {"not_honoured", refusals_as_json(timing.refused(mode, backend))},
           {"graph", Json::parse(format_graph(timing.subject->graph))}};
 }
 
@@ -164,7 +174,7 @@ void print_json(const std::vector<Timing>& timings, const Backend& backend, cons
   Json object{{"device", backend.device()}, {"backend", backend.name()}, {"results", Json::array()}};
   for (const Timing& timing : timings) {
     for (const Mode mode : {Mode::staged, Mode::fused})
-      object["results"].push_back(result_as_json(timing, mode));
+      object["results"].push_back(result_as_json(timing, mode, backend));
   }
   for (const auto& [name, ratio] : spread_of(timings)) object["fused_over_staged"][name] = ratio;
   console.print_json(object);
@@ -178,10 +188,14 @@ void print_table(const std::vector<Timing>& timings, const Backend& backend, con
                     std::to_string(timing.staged.kernels.size()), format_fixed(timing.fused.us, 1),
                     std::to_string(timing.fused.kernels.size()),
                     format_fixed(timing.staged.us / timing.fused.us, 2) + "x",
-                    timing.identical ? "identical" : "DIFFERENT"});
+                    timing.verdict()});
   }
   console.out << backend.device() << "\n\n";
   console.print_table(rows, "llrrrrrl");
+  for (const Timing& timing : timings) {
+    for (const Mode mode : {Mode::staged, Mode::fused})
+      print_refusals(timing.refused(mode, backend), std::string("the ") + name_of(mode) + " plan of " + timing.subject->name, console.out);
+  }
 
   std::vector<std::string> spread;
   for (auto [name, ratio] : spread_of(timings)) {
@@ -205,10 +219,10 @@ bool bench_command(const BenchOptions& options, BackendChoice backend_choice, co
   time_all(timings, *backend, !options.no_tune, console);
   (console.json ? print_json : print_table)(timings, *backend, console);
 
-  const bool all_identical = std::ranges::all_of(timings, &Timing::identical);
-  if (!all_identical)
+  const bool is_sound = std::ranges::none_of(timings, &Timing::is_faulty);
+  if (!is_sound)
     console.note("fused and staged results differ, which is a fault; run 'fuselab-cli verify'");
-  return all_identical;
+  return is_sound;
 }
 
 }  // namespace fuselab::cli

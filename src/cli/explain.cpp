@@ -7,6 +7,7 @@
 
 #include "backend/instruments.hpp"
 #include "cli/commands.hpp"
+#include "cli/refusal_report.hpp"
 #include "cli/workloads.hpp"
 #include "compiler/cards.hpp"
 #include "compiler/lower.hpp"
@@ -30,6 +31,7 @@ Json kernels_as_json(const std::vector<KernelExplanation>& kernels, bool with_so
                     {"threads", kernel.threads},
                     {"shared_bytes", kernel.shared_bytes},
                     {"estimated_us", kernel.estimated_us}});
+    if (kernel.bytes_copied > 0) list.back()["bytes_copied_to_arrays"] = kernel.bytes_copied;
     if (with_source) list.back()["source"] = kernel.source;
   }
   return list;
@@ -44,6 +46,8 @@ void print_kernels(const std::vector<KernelExplanation>& kernels, bool with_sour
         << "  Reads " << format_bytes(kernel.bytes_read) << " and writes "
         << format_bytes(kernel.bytes_written) << ", in an estimated " << format_fixed(kernel.estimated_us, 1)
         << " us.\n";
+    if (kernel.bytes_copied > 0)
+      out << "  That includes a copy of " << format_bytes(kernel.bytes_copied) << " into a CUDA array.\n";
     if (kernel.threads > 0) {
       out << "  A block of " << kernel.threads << " threads makes " << format_size(kernel.tile)
           << " pixels, with " << (kernel.shared_bytes > 0 ? format_bytes(kernel.shared_bytes) + " of" : "no")
@@ -203,12 +207,15 @@ bool explain_command(const ExplainOptions& options, BackendChoice backend, const
   const ImageInfo& subject = inputs.empty() ? pipeline->outputs.front().info : image;
   if (found.inspection && !found.inspection->note.empty()) console.note(found.inspection->note);
 
+  const std::vector<Refusal> refused = refusals(*pipeline, options.mode, found.card);
+
   if (console.json) {
     Json object{{"device", found.card.name},
                 {"mode", name_of(options.mode)},
                 {"size", {subject.size.width, subject.size.height}},
                 {"planning_ms", planning.count()},
-                {"kernels", kernels_as_json(found.kernels, options.source)}};
+                {"kernels", kernels_as_json(found.kernels, options.source)},
+{"not_honoured", refusals_as_json(refused)}};
     if (found.inspection) add_inspection(*found.inspection, options, object);
     if (found.timeline) object["timeline"] = timeline_as_json(*found.timeline);
     console.print_json(object);
@@ -221,6 +228,7 @@ bool explain_command(const ExplainOptions& options, BackendChoice backend, const
   } else {
     print_kernels(found.kernels, options.source, console.out);
   }
+  print_refusals(refused, "this plan", console.out);
   return true;
 }
 

@@ -50,8 +50,13 @@ class Tracer {
     }
   }
 
-  [[nodiscard]] bool wants_tile(const Stage& reader) const {
-    if (!values_[reader.inputs.front()].direct || staging_ == Staging::tiled) return true;
+  [[nodiscard]] bool wants_tile(StageId id) const {
+    const Stage& reader = pipeline_[id];
+    if (!values_[reader.inputs.front()].direct) return true;
+    const MemoryPath path = path_of(pipeline_, id);
+    if (path == MemoryPath::shared) return staging_ != Staging::untiled;
+    if (path != MemoryPath::automatic) return path == MemoryPath::hybrid;
+    if (staging_ == Staging::tiled) return true;
     return staging_ == Staging::direct_column && reader.radius_x > 0;
   }
 
@@ -68,7 +73,7 @@ class Tracer {
       const Stage& stage = pipeline_[id];
       if (!reads_neighbours(stage)) {
         for (const StageId input : stage.near()) use(input, values_[id].tiled ? id : values_[id].user);
-      } else if (wants_tile(stage)) {
+      } else if (wants_tile(id)) {
         values_[stage.inputs.front()].tiled = true;
       }
     }
@@ -119,17 +124,27 @@ class Tracer {
     return recipe;
   }
 
+  Reader reader_for(StageId id) {
+    const Stage& stage = pipeline_[id];
+    const StageId input = stage.inputs.front();
+    Reader reader{id, std::nullopt, {}, false, path_of(pipeline_, id)};
+    if (!values_[input].direct && (reader.path == MemoryPath::global || uses_texture(reader.path))) {
+      flow_.obstacle = std::string("The next step is set to read ") +
+                       (uses_texture(reader.path) ? "a texture" : "global memory") + ", so this result is stored.";
+    }
+    if (wants_tile(id)) {
+      reader.tile = reader.path == MemoryPath::hybrid
+                        ? tile_for(input)
+                        : tile_for(input, stage.border, stage.radius_x, stage.radius_y);
+    }
+    if (!reader.has_apron()) reader.fetch = recipe_for({input}, false, std::nullopt);
+    return reader;
+  }
+
   void add_phase(const std::vector<StageId>& results, std::optional<StageId> making) {
     Phase phase{results, recipe_for(results, true, making), {}, {}};
     for (const StageId id : phase.recipe.computed) {
-      const Stage& stage = pipeline_[id];
-      if (!reads_neighbours(stage)) continue;
-      const StageId input = stage.inputs.front();
-      if (wants_tile(stage)) {
-        phase.readers.push_back({id, tile_for(input, stage.border, stage.radius_x, stage.radius_y), {}});
-      } else {
-        phase.readers.push_back({id, std::nullopt, recipe_for({input}, false, std::nullopt)});
-      }
+      if (reads_neighbours(pipeline_[id])) phase.readers.push_back(reader_for(id));
     }
     if (making) values_[*making].phase = static_cast<int>(flow_.phases.size());
     flow_.phases.push_back(std::move(phase));

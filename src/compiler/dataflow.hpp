@@ -6,15 +6,17 @@
 #include <string>
 #include <vector>
 
-#include "compiler/grouping.hpp"
+#include "compiler/overrides.hpp"
 
 namespace fuselab {
 
-// What a stencil or a resampler does when its input is only point stages away from global memory.
+// What a stencil or a resampler does when its input is only point stages away from global memory, and the
+// user has chosen no memory path for it.
 enum class Staging {
   direct,         // It reads memory itself, and runs those stages on every pixel that it reads.
   direct_column,  // Stencils that reach across get a tile; the rest read memory.
   tiled,          // A phase of its own fills a tile first.
+  untiled,        // As `direct`, even where the user asks for a tile: the last resort when that cannot fit.
 };
 
 // The steps to some values at one patch.
@@ -28,10 +30,14 @@ struct Recipe {
 struct Reader {
   StageId stage = 0;
   std::optional<int> tile;
-  Recipe fetch;  // With no tile.
+  Recipe fetch;  // With no tile, or for the apron of a hybrid.
   // A resampler's taps have a pattern, and along its axis the phase has no apron, so patches can start in
   // step.
   bool in_step = false;
+  MemoryPath path = MemoryPath::automatic;
+
+  // Whether it has a tile that holds its apron too.
+  [[nodiscard]] bool has_apron() const { return tile && path != MemoryPath::hybrid; }
 };
 
 struct SharedTile {

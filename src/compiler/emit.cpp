@@ -55,7 +55,7 @@ class Emitter {
     arguments();
     line("constexpr int threads = ", schedule_.tiling.threads, ";");
     line();
-    line("extern \"C\" __global__ void __launch_bounds__(threads) ", kernel_name,
+    line("extern \"C\" __global__ void ", bounds(), " ", kernel_name,
          "(const __grid_constant__ Arguments args) {");
     ++depth_;
     stages();
@@ -105,12 +105,28 @@ class Emitter {
     return stage.kind == StageKind::store ? "packing" : stage.type.name;
   }
 
+  // The name of what a stage reads from memory: its buffer, or a texture over that.
+  [[nodiscard]] std::string memory_of(StageId id, MemoryPath path) const {
+    const char* texture = backing_of(path) == Backing::array ? "args.array_texture" : "args.linear_texture";
+    return named(uses_texture(path) ? texture : "args.in", buffer_owner(pipeline_, group_, id));
+  }
+  [[nodiscard]] std::string texture_type(StageId id) const {
+    return text("Textured<", buffer_type(pipeline_, id), ">");
+  }
+
+  [[nodiscard]] std::string bounds() const {
+    constexpr int registers_of_a_block = 65536;
+    const int cap = std::min(schedule_.tiling.chosen.registers, registers_of_a_block / schedule_.tiling.threads);
+    return cap == 0 ? "__launch_bounds__(threads)" : text("REGISTER_CAP(", cap, ", threads)");
+  }
+
   void includes() {
     std::set<std::string> headers{"lib/gpu/memory.hpp"};
     if (!flow_.tiles.empty()) headers.insert("lib/gpu/tile.hpp");
     for (const StageId id : group_.stages) {
       const Stage& stage = pipeline_[id];
       if (stage.kind == StageKind::stencil) headers.insert("lib/gpu/window.hpp");
+      if (uses_texture(path_of(pipeline_, id))) headers.insert("lib/gpu/textured.hpp");
       if (stage.kind == StageKind::gather) headers.insert("lib/gpu/gather.hpp");
       if (stage.kind != StageKind::store)
         headers.insert(stage.resampling ? "lib/gpu/resample.hpp" : stage.type.header);
@@ -130,6 +146,9 @@ class Emitter {
       switch (kind) {
         case Kind::read: line(buffer_type(pipeline_, id), named(" in", id), ";"); break;
         case Kind::write: line(buffer_type(pipeline_, id), named(" out", id), ";"); break;
+        case Kind::array_texture: line(texture_type(id), named(" array_texture", id), ";"); break;
+        case Kind::linear_texture: line(texture_type(id), named(" linear_texture", id), ";"); break;
+        case Kind::global_table: line(named("const float* table", id), ";  // In global memory."); break;
         case Kind::taps: line(named("TabledTaps taps", id), ";"); break;
         case Kind::volume: line(named("Volume volume", id), ";"); break;
         case Kind::origin: line("Point origin;"); break;
@@ -221,6 +240,7 @@ class Emitter {
   void phase(int index) {
     const Phase& phase = flow_.phases[index];
     const auto [region, patch] = schedule_.phases[index];
+    region_ = region;
     std::string title;
     for (const StageId id : phase.recipe.computed) title += (title.empty() ? "" : ", ") + title_of(id);
     // The compiler would not inline so long a lambda, and would keep all that it captures in local memory.
@@ -261,13 +281,13 @@ class Emitter {
     const std::string reach = text("<threads, ", tile.reach_x, ", ", tile.reach_y, ">(");
     if (tile.border != Border::wrap)
       return line("tile", index, ".apply_border", reach, text_of(tile.border), ");");
-    fetch(text("tile", index, ".apply_wrap", reach), tile.wrap_fetch, tile.value, "});");
+    fetch(text("tile", index, ".apply_wrap", reach), tile.wrap_fetch, tile.value, MemoryPath::global);
   }
 
-  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers) {
+  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers, MemoryPath path = MemoryPath::automatic) {
     for (const StageId id : recipe.from_memory) {
       const char* method = pipeline_[id].is_alpha ? ".alpha(" : ".read(";
-      line("const auto ", value(id), named(" = args.in", buffer_owner(pipeline_, group_, id)), method, spots,
+      line("const auto ", value(id), " = ", memory_of(id, path), method, spots,
            ");");
     }
     for (const int tile : recipe.from_tiles)
@@ -283,12 +303,12 @@ class Emitter {
     }
   }
 
-  // A lambda that gives `result` at any spots, between `before` and `after`.
-  void fetch(const std::string& before, const Recipe& recipe, StageId result, const char* after) {
+  // A lambda that gives `result` at any spots. It is the last argument of the call that `before` opens.
+  void fetch(const std::string& before, const Recipe& recipe, StageId result, MemoryPath path) {
     open(before, "[&](const auto& spots) {");
-    steps(recipe, "spots", {});
+    steps(recipe, "spots", {}, path);
     line("return ", value(result), ";");
-    close(after);
+    close("});");
   }
 
   [[nodiscard]] std::string table_of(StageId id) const {
@@ -318,9 +338,10 @@ class Emitter {
     const Stage& stage = pipeline_[id];
     std::string inputs = stage.near().empty() ? "" : ", " + near_inputs(id);
     for (const StageId input : stage.far()) {
-      std::string memory = named("args.in", buffer_owner(pipeline_, group_, input));
+      const MemoryPath path = path_of(pipeline_, id);
+      std::string memory = memory_of(input, path);
       if (pipeline_[input].is_alpha)
-        memory = text("AlphaOf<", buffer_type(pipeline_, input), ">{", memory, "}");
+        memory = text("AlphaOf<", uses_texture(path) ? texture_type(input) : buffer_type(pipeline_, input), ">{", memory, "}");
       inputs += text(", far_input<", input_channels(pipeline_, stage), ">(", memory, ", ", size_of(input),
                      ", ", border_of(id), ")");
     }
@@ -328,17 +349,26 @@ class Emitter {
          table_of(id), ");");
   }
 
+  [[nodiscard]] std::string edge_of(const Reader& reader) const {
+    const Stage& stage = pipeline_[reader.stage];
+    const bool clamps = stage.border == Border::clamp || stage.border == Border::zero;
+    // A gather on the way must be told the position that stands in.
+    const auto is_gather = [&](StageId id) { return pipeline_[id].kind == StageKind::gather; };
+    if (clamps && uses_texture(reader.path) && std::ranges::none_of(reader.fetch.computed, is_gather))
+      return text("Edge::left_to_texture(", text_of(stage.border), ")");
+    const bool far = kernel_.generic || (!clamps && (stage.radius_x > stage.size.width || stage.radius_y > stage.size.height));
+    return text("Edge{", border_of(reader.stage), far ? ", true}" : "}");
+  }
+
   void stencil(const Reader& reader) {
     const StageId id = reader.stage;
-    if (reader.tile) return call(id, text("tile", *reader.tile, ".window(patch)"));
+    if (reader.has_apron()) return call(id, text("tile", *reader.tile, ".window(patch)"));
     const Stage& stage = pipeline_[id];
-    const bool far =
-        kernel_.generic || (stage.border != Border::clamp && stage.border != Border::zero &&
-                            (stage.radius_x > stage.size.width || stage.radius_y > stage.size.height));
-    fetch(text(named("const auto window", id), " = memory_window<",
-               kernel_.generic || reaches_across(stage) ? "true" : "false", ">(patch, Edge{", border_of(id),
-               far ? ", true" : "", "}, "),
-          reader.fetch, stage.inputs.front(), "});");
+    const std::string window =
+        reader.tile ? text("hybrid_window(patch, tile", *reader.tile, ", Region<", text_of(region_), ">{}, ")
+                    : text("memory_window<", kernel_.generic || reaches_across(stage) ? "true" : "false", ">(patch, ");
+    fetch(text(named("const auto window", id), " = ", window, edge_of(reader), ", "), reader.fetch,
+          stage.inputs.front(), reader.path);
     call(id, named("window", id));
   }
 
@@ -348,8 +378,7 @@ class Emitter {
         kernel_.generic ? named("args.taps", id) + ".count" : text(pipeline_[id].resampling->taps);
     const std::string start = text("const auto ", value(id), named(" = stage", id));
     if (reader.tile) return line(start, ".from_tile(patch, ", count, ", tile", *reader.tile, ");");
-    fetch(text(start, ".from_memory(patch, ", count, ", "), reader.fetch, pipeline_[id].inputs.front(),
-          "});");
+    fetch(text(start, ".from_memory(patch, ", count, ", "), reader.fetch, pipeline_[id].inputs.front(), reader.path);
   }
 
   const Pipeline& pipeline_;
@@ -359,6 +388,7 @@ class Emitter {
   const Schedule& schedule_;
   std::string source_;
   size_t depth_ = 0;
+  Rect region_;  // Of the phase that is being written.
 };
 
 }  // namespace

@@ -17,8 +17,9 @@ struct KernelExplanation {
   int threads = 0, shared_bytes = 0;  // A pass has no one shape of block, and reports 0.
   double estimated_us = 0;
   std::string source;
+  int64_t bytes_copied = 0;  // Into CUDA arrays before it starts. The bytes read and written include them.
 };
 
-std::vector<KernelExplanation> explain(const Pipeline& pipeline, Mode mode, const DeviceProfile& device);
+std::vector<KernelExplanation> explain(const Pipeline& lowered, Mode mode, const DeviceProfile& device);
 
 }  // namespace fuselab

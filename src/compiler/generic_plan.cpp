@@ -5,6 +5,7 @@
 
 #include "compiler/emit.hpp"
 #include "compiler/expand_filter.hpp"
+#include "compiler/intermediates.hpp"
 #include "compiler/lower.hpp"
 #include "compiler/pipeline_builder.hpp"
 #include "core/error.hpp"
@@ -80,6 +81,7 @@ Graph sources() {
 Pipeline with_unpacked_inputs(const Pipeline& pipeline) {
   Pipeline unpacked = pipeline;
   unpacked.stages.clear();
+  unpacked.overrides = nullptr;  // No choice changes a pixel, once pipeline_for() has added any rounding.
   const auto add_copy = [&](StageId id, size_t number) {
     Stage copy = copy_stage(unpacked[id].channels);
     copy.inputs = {id};
@@ -100,6 +102,8 @@ Pipeline with_unpacked_inputs(const Pipeline& pipeline) {
       if (!stage.pass && std::ranges::count(std::span(stage.inputs).first(i), input) > 0)
         input = add_copy(input, i);
     }
+    // Here it is stored as floats, so it must not be taken for the narrow result that a drag has kept.
+    if (is_rounding(stage)) stage.content = hash_of(stage.content, Storage::float32);
     unpacked.stages.push_back(stage);
     if (stage.kind == StageKind::load) add_copy(unpacked.size() - 1, 0);
     new_id.push_back(unpacked.size() - 1);

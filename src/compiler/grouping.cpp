@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 #include <queue>
 #include <unordered_map>
 
+#include "compiler/intermediates.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "host/pass.hpp"
@@ -19,6 +21,7 @@ constexpr double weight_of_a_slight_stage = 0.1;
 // A few instructions on one channel, such as a step of an expression.
 bool is_slight(const Stage& stage) {
   constexpr int most_instructions = 60;
+  if (is_rounding(stage)) return true;
   const Operations& work = stage.operations;
   return stage.has_math() && work.reads <= 1 &&
          work.arithmetic + work.comparisons + work.special <= (stage.channels == 1 ? most_instructions : 0);
@@ -191,10 +194,12 @@ class Grouper {
     return false;
   }
 
-  // A store goes with the filter whose result it packs, as a hand-written staged program would have it.
-  [[nodiscard]] int node_of(int part) const {
-    const Stage& stage = pipeline_[parts_[part].group.stages.front()];
-    return (stage.kind == StageKind::store ? pipeline_[std::ranges::max(stage.inputs)] : stage).nodes.front();
+  [[nodiscard]] int node_of(int part) const { return owner_of(pipeline_, parts_[part].group.stages.front()); }
+
+  // The staged plan is the baseline, and takes no such wishes.
+  [[nodiscard]] const std::string* asker_of(Cut cut, int producer, int consumer) const {
+    if (options_.mode == Mode::staged) return nullptr;
+    return node_asking_for(cut, pipeline_, parts_[producer].group, parts_[consumer].group);
   }
 
   [[nodiscard]] bool is_stage_changing(StageId id) const {
@@ -209,9 +214,12 @@ class Grouper {
     const auto consider = [&](int producer, int consumer) {
       if (scope == Mode::staged && node_of(producer) != node_of(consumer)) return;
       if (is_changing(producer) != is_changing(consumer)) return;
+      if (asker_of(Cut::force, producer, consumer) != nullptr) return;
       const Estimate& together = estimate(joined(producer, consumer));
       const double eagerness = scope == Mode::fused ? options_.eagerness : 1;
-      const double saving = eagerness * (parts_[producer].us + parts_[consumer].us) - together.us;
+      const double saving = asker_of(Cut::forbid, producer, consumer) != nullptr
+                                ? std::numeric_limits<double>::infinity()
+                                : eagerness * (parts_[producer].us + parts_[consumer].us) - together.us;
       if (together.obstacle.empty() && saving > 0) merges.push({saving, producer, consumer});
     };
     const auto consider_consumers = [&](int part) {
@@ -254,15 +262,27 @@ class Grouper {
     return order;
   }
 
+  // The cut that the user will wonder about: one that was forbidden, or else one that was forced.
+  [[nodiscard]] int consumer_to_explain(int part, const std::vector<int>& consumers) const {
+    for (const Cut cut : {Cut::forbid, Cut::force}) {
+      for (const int consumer : consumers) {
+        if (asker_of(cut, part, consumer) != nullptr) return consumer;
+      }
+    }
+    // The earliest of several consumers has no detour.
+    return *std::ranges::find_if(consumers, [&](int other) { return !has_detour(part, other); });
+  }
+
   std::string cut_reason(int part) {
     const std::vector<int> consumers = consumers_of(part);
     if (consumers.empty()) {
       const bool stores = pipeline_[parts_[part].group.writes.back()].kind == StageKind::store;
       return stores ? "It writes the graph's output." : "It writes what its node measures.";
     }
-    // The earliest of several consumers has no detour.
-    const int consumer =
-        *std::ranges::find_if(consumers, [&](int other) { return !has_detour(part, other); });
+    const int consumer = consumer_to_explain(part, consumers);
+    if (const std::string* node = asker_of(Cut::force, part, consumer))
+      return "A cut is forced after " + in_quotes(*node) + ".";
+    if (has_detour(part, consumer)) return "Its reader also waits for another kernel that needs this one.";
     if (options_.mode == Mode::staged && node_of(part) != node_of(consumer)) {
       return "Staged: each filter stores its result.";
     }
@@ -351,7 +371,7 @@ uint64_t shape_of(const Pipeline& pipeline, const Group& group) {
                                          : group.reads.begin() - std::ranges::find(group.reads, input) - 1));
     }
   }
-  return hasher.value();
+  return hasher.value() + hash_of_choices(pipeline, group);
 }
 
 }  // namespace fuselab

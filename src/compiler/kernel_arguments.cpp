@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <set>
 
+#include "compiler/intermediates.hpp"
 #include "lib/filter.hpp"
 
 namespace fuselab {
@@ -15,12 +17,22 @@ bool is_screen(const Pipeline& pipeline, StageId id) {
   return pipeline.for_screen && pipeline[id].kind == StageKind::store;
 }
 
+bool is_packed(const Stage& stage) { return stage.kind == StageKind::load || stage.kind == StageKind::store; }
+
+// Of one pixel in one plane.
+int element_bytes(const Pipeline& pipeline, StageId id) {
+  return is_packed(pipeline[id]) ? image_of(pipeline, id).pixel_bytes() : bytes_of(storage_of(pipeline, id));
+}
+
 size_t bytes_of(const Pipeline& pipeline, Argument argument, bool generic) {
   const Stage& stage = pipeline[argument.stage];
   switch (argument.kind) {
     case Kind::read:
     case Kind::write:
       return sizeof(kernels::Buffer) + (is_screen(pipeline, argument.stage) ? sizeof(uint64_t) : 0);
+    case Kind::array_texture:
+    case Kind::linear_texture: return sizeof(uint64_t) * (is_packed(stage) ? 1 : 2);
+    case Kind::global_table: return sizeof(const float*);
     case Kind::taps: return sizeof(kernels::TapTable);
     case Kind::volume: return sizeof(kernels::Volume);
     case Kind::origin: return sizeof(kernels::Point);
@@ -35,6 +47,14 @@ size_t bytes_of(const Pipeline& pipeline, Argument argument, bool generic) {
 template <class T>
 void put(std::byte* place, const T& value) {
   std::memcpy(place, &value, sizeof value);
+}
+
+// As lib/gpu/textured.hpp has it: the texture, and for planes their height.
+void put_texture(std::byte* place, const Pipeline& pipeline, StageId id, Backing backing, const Bindings& bindings) {
+  const Texels texels{id, static_cast<const char*>(bindings.buffer(id)), texture_size(pipeline[id]),
+                      buffer_layout(pipeline, id).row_bytes, element_bytes(pipeline, id)};
+  put(place, bindings.texture(texels, backing));
+  if (!is_packed(pipeline[id])) put(place + sizeof(uint64_t), pipeline[id].size.height);
 }
 
 }  // namespace
@@ -60,13 +80,21 @@ std::vector<Argument> arguments_of(const Pipeline& pipeline, const Group& group,
     if (size_owner(pipeline, group, id, generic) == id) arguments.push_back({Kind::size, id});
   }
   for (const StageId id : group.writes) arguments.push_back({Kind::write, id});
+  for (const Backing backing : {Backing::array, Backing::linear}) {
+    std::set<StageId> owners;
+    for (const StageId id : textured_reads(pipeline, group, backing)) {
+      const StageId owner = buffer_owner(pipeline, group, id);
+      if (owners.insert(owner).second)
+        arguments.push_back({backing == Backing::array ? Kind::array_texture : Kind::linear_texture, owner});
+    }
+  }
   for (const StageId id : group.stages) {
     const Stage& stage = pipeline[id];
     if (size_owner(pipeline, group, id, generic) == id) arguments.push_back({Kind::size, id});
     if (stage.resampling) arguments.push_back({Kind::taps, id});
     if (stage.volume) arguments.push_back({Kind::volume, id});
     if (!stage.definition.empty()) arguments.push_back({Kind::definition, id});
-    if (!stage.table.empty() && !(generic && stage.resampling)) arguments.push_back({Kind::table, id});
+    if (!stage.table.empty() && !(generic && stage.resampling)) arguments.push_back({has_global_taps(pipeline, id) ? Kind::global_table : Kind::table, id});
     if (generic && (stage.kind == StageKind::stencil || stage.far_inputs > 0))
       arguments.push_back({Kind::border, id});
   }
@@ -83,8 +111,10 @@ size_t argument_bytes(const Pipeline& pipeline, const Group& group, bool generic
 
 std::string buffer_type(const Pipeline& pipeline, StageId id) {
   const Stage& stage = pipeline[id];
-  if (stage.kind != StageKind::load && stage.kind != StageKind::store)
-    return "Planes<" + std::to_string(stage.channels) + ">";
+  if (!is_packed(stage)) {
+    constexpr std::array ends{">", ", Half>", ", u8>"};
+    return "Planes<" + std::to_string(stage.channels) + ends.at(static_cast<size_t>(storage_of(pipeline, id)));
+  }
   const ImageInfo& image = image_of(pipeline, id);
   const std::string count = std::to_string(image.samples());
   if (is_screen(pipeline, id)) return "Screen<" + count + ">";
@@ -94,11 +124,17 @@ std::string buffer_type(const Pipeline& pipeline, StageId id) {
 
 BufferLayout buffer_layout(const Pipeline& pipeline, StageId id) {
   const Stage& stage = pipeline[id];
-  const bool packed = stage.kind == StageKind::load || stage.kind == StageKind::store;
   // Rows of 32 pixels start on a cache sector whatever the pixel's size.
-  const int row_bytes = round_up(stage.size.width, 32) * (packed ? image_of(pipeline, id).pixel_bytes() : 4);
+  const int row_bytes = round_up(stage.size.width, 32) * element_bytes(pipeline, id);
   const int64_t plane_bytes = int64_t{row_bytes} * stage.size.height;
-  return {row_bytes, plane_bytes, plane_bytes * (packed ? 1 : stage.channels)};
+  return {row_bytes, plane_bytes, plane_bytes * (is_packed(stage) ? 1 : stage.channels)};
+}
+
+int64_t bytes_copied_to_arrays(const Pipeline& pipeline, const Group& group) {
+  int64_t bytes = 0;
+  for (const StageId id : textured_reads(pipeline, group, Backing::array))
+    bytes += is_packed(pipeline[id]) ? 0 : stored_bytes(pipeline, id);
+  return bytes;
 }
 
 std::vector<std::byte> device_table_bytes(const ResampleTable& table) {
@@ -132,6 +168,9 @@ std::vector<std::byte> pack_arguments(const Pipeline& pipeline, const Kernel& ke
           put(place, buffer_layout(pipeline, id).at(bindings.buffer(id)));
         }
         break;
+      case Kind::array_texture: put_texture(place, pipeline, id, Backing::array, bindings); break;
+      case Kind::linear_texture: put_texture(place, pipeline, id, Backing::linear, bindings); break;
+      case Kind::global_table: put(place, bindings.global_table(stage.table)); break;
       case Kind::taps:
         put(place, device_table_at(*stage.resampling, bindings.table(*stage.resampling)));
         break;

@@ -13,7 +13,7 @@ constexpr size_t most_argument_bytes = 4096;
 
 struct Argument {
   // Those with pointers come first, so the struct has no gaps.
-  enum class Kind { read, write, taps, volume, origin, size, definition, table, border };
+  enum class Kind { read, write, array_texture, linear_texture, global_table, taps, volume, origin, size, definition, table, border };
 
   Kind kind;
   StageId stage;
@@ -42,6 +42,18 @@ struct BufferLayout {
 };
 BufferLayout buffer_layout(const Pipeline& pipeline, StageId id);
 
+// The memory that one texture covers. A texel is a pixel's raw bytes: 1, 2, 4, 8 or 16.
+struct Texels {
+  StageId stage = 0;
+  const char* data = nullptr;
+  Size size;
+  int row_bytes = 0, texel_bytes = 0;
+};
+
+// A computed value has to be copied into a CUDA array in every run, before the kernel that reads it there.
+// An input image is put there once, as part of its upload.
+int64_t bytes_copied_to_arrays(const Pipeline& pipeline, const Group& group);
+
 // A ResampleTable as the GPU reads it, and the view of a copy of those bytes.
 std::vector<std::byte> device_table_bytes(const ResampleTable& table);
 kernels::TapTable device_table_at(const ResampleTable& table, const void* bytes);
@@ -51,6 +63,9 @@ struct Bindings {
   std::function<const void*(const ResampleTable&)> table;  // A copy of device_table_bytes().
   std::function<kernels::Volume(const kernels::VolumeTable&)> volume;
   uint64_t surface = 0;  // If set, a for_screen result goes here, not to its buffer.
+  // Only plan choices call for these.
+  std::function<uint64_t(const Texels&, Backing)> texture = {};
+  std::function<const void*(std::span<const float>)> global_table = {};  // A copy in global memory.
 };
 
 // `origin` is the first result of the launch's first block; its x is a multiple of four.

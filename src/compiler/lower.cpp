@@ -72,13 +72,24 @@ class Lowering {
       }
     }
     for (size_t i = 0; i < results.size(); ++i) store(results[i], depths[i], for_screen);
+    const WireContents contents = wire_contents();
     Pipeline pipeline = std::move(builder_).finish(for_screen);
-    pipeline.overrides = read_overrides(graph_, pipeline);
+    pipeline.overrides = read_overrides(graph_, pipeline, contents);
     if (pipeline.overrides) seal(pipeline);
     return pipeline;
   }
 
  private:
+  // Stages are numbered anew when the dead ones go, so their contents name them meanwhile.
+  [[nodiscard]] WireContents wire_contents() const {
+    WireContents contents;
+    for (const auto& [id, wire] : wires_) {
+      contents[id] = {builder_[wire.picture.colour].content};
+      if (wire.picture.alpha) contents[id].push_back(builder_[*wire.picture.alpha].content);
+    }
+    return contents;
+  }
+
   Wire lower_node(const Node& node) {
     if (node.filter == input_filter) return load(node);
     const bool is_source = node.inputs.empty();  // It has nothing to pass through, and so ignores a bypass.

@@ -59,6 +59,10 @@ class Counter {
     for (const Reader& reader : phase.readers) {
       const Stage& stage = pipeline_[reader.stage];
       if (!reader.tile && !reaches_across(stage)) total_.needs_alignment = true;
+      if (reader.path == MemoryPath::hybrid) {
+        add_hybrid(reader, stage);
+        continue;
+      }
       if (!stage.resampling && stage.operations.reads == 1) {
         add_sample(reader, stage, samples++ == 0);
         continue;
@@ -145,6 +149,18 @@ class Counter {
     if (!reader.tile && is_first) total_.fixed.waits += 1;
   }
 
+  // Each read branches between the tile and the texture, so neighbouring pixels can share none.
+  void add_hybrid(const Reader& reader, const Stage& stage) {
+    constexpr double share_of_apron = 0.25;
+    Work read = tile_row(stage.inputs.front(), 1);
+    read += straight_code(2, 4);
+    read += fetch_row(reader.fetch, 1, false) * share_of_apron;
+    add_rows(total_, read * (stage.operations.reads * width_));
+    add_rows(total_, math_of(stage.operations) * width_);
+    total_.fixed.waits += 1;
+    total_.lone_pixels = true;
+  }
+
   void add_stencil(const Reader& reader, const Stage& stage) {
     const int radius = std::max(stage.radius_x, stage.radius_y);
     const bool square = stage.radius_x > 0 && stage.radius_y > 0;
@@ -162,7 +178,7 @@ class Counter {
     }
 
     Work row = reader.tile ? tile_row(stage.inputs.front(), columns)
-                           : fetch_row(reader.fetch, columns, stage.radius_x == 0);
+                           : fetch_row(reader.fetch, columns, stage.radius_x == 0 && !uses_texture(reader.path));
     if (reader.tile && square && trips > 1)
       row = row * width_;  // A column of unknown alignment needs sorting out.
     if (!reader.tile) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/intermediates.hpp"
+
 namespace fuselab {
 
 Rect input_region(const Stage& stage, Rect wanted) {
@@ -24,7 +26,7 @@ int64_t stored_bytes(const Pipeline& pipeline, StageId id) {
   if (stage.kind == StageKind::load || stage.kind == StageKind::store) {
     return static_cast<int64_t>(image_of(pipeline, id).bytes());
   }
-  return stage.size.area() * stage.channels * static_cast<int64_t>(sizeof(float));
+  return stage.size.area() * stage.channels * bytes_of(storage_of(pipeline, id));
 }
 
 int input_channels(const Pipeline& pipeline, const Stage& stage) {

@@ -33,17 +33,38 @@ int spills_of(const PlanOptions& options, uint64_t shape) {
   return found == options.experience->spills.end() ? 0 : found->second;
 }
 
-// Calls `visit` with every schedule that fits the device. Returns why none might.
-std::string search_schedules(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
-                             Search search, int spills, const std::function<void(const Schedule&)>& visit) {
+using Visit = std::function<void(const Schedule&)>;
+
+// Blocks in which each thread has exactly one patch, as far as the user has chosen them.
+std::vector<Tiling> chosen_tilings(Staging staging, const LaunchChoices& chosen) {
+  constexpr int register_budget = 96;
+  const std::vector<Size> blocks = chosen.block != Size{}
+                                       ? std::vector{chosen.block}
+                                       : std::vector<Size>{{16, 8}, {16, 16}, {32, 4}, {32, 8}, {64, 2}, {64, 4}, {128, 1}, {128, 2}, {256, 1}};
+  std::vector<Tiling> tilings;
+  for (const Size block : blocks) {
+    for (const int width : {1, 4}) {
+      for (const int height : {1, 2, 4, 8, 12, 16, 32}) {
+        if (chosen.pixels != 0 && width * height != chosen.pixels) continue;
+        tilings.push_back({staging, {block.width * width, block.height * height}, block.width * block.height,
+                           register_budget, chosen, {width, height}});
+      }
+    }
+  }
+  return tilings;
+}
+
+std::string search_stagings(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
+                            Search search, int spills, const LaunchChoices& chosen,
+                            std::initializer_list<Staging> stagings, const Visit& visit) {
   std::string obstacle = "The tiles and their aprons would not fit in shared memory.";
   const Choices& choices = choices_for(search);
   Schedule schedule;
   std::optional<size_t> tiled_readers;
-  for (const Staging staging : {Staging::direct, Staging::direct_column, Staging::tiled}) {
+  for (const Staging staging : stagings) {
     const Dataflow flow = trace_dataflow(pipeline, group, staging);
     if (!flow.obstacle.empty()) {
-      if (staging == Staging::direct) return flow.obstacle;
+      if (staging == *stagings.begin()) return flow.obstacle;
       continue;
     }
     // Each staging only adds tiles to the one before; with none added it is the same.
@@ -55,12 +76,19 @@ std::string search_schedules(const Pipeline& pipeline, const Group& group, const
     if (std::exchange(tiled_readers, readers) == readers) continue;
 
     Scheduler scheduler(pipeline, group, flow, device);
+    const auto try_tiling = [&](const Tiling& tiling) {
+      scheduler.lay_out(tiling, schedule);
+      if (std::isfinite(schedule.us)) visit(schedule);
+    };
+    if (chosen.block != Size{} || chosen.pixels != 0) {
+      std::ranges::for_each(chosen_tilings(staging, chosen), try_tiling);
+      continue;
+    }
     const int apron = round_up(scheduler.apron().width, 4);
     const auto try_tile = [&](Size tile) {
       for (const int threads : choices.threads) {
         for (const int budget : choices.register_budgets) {
-          scheduler.lay_out({staging, tile, threads, budget * (4 - std::min(spills, 3)) / 4}, schedule);
-          if (std::isfinite(schedule.us)) visit(schedule);
+          try_tiling({staging, tile, threads, budget * (4 - std::min(spills, 3)) / 4, chosen});
         }
       }
     };
@@ -73,6 +101,30 @@ std::string search_schedules(const Pipeline& pipeline, const Group& group, const
     }
   }
   return obstacle;
+}
+
+// Whether the user asks for a tile that is too large even in a kernel with nothing else.
+bool is_tile_too_large(const Pipeline& pipeline, StageId id, const DeviceProfile& device) {
+  if (path_of(pipeline, id) != MemoryPath::shared) return false;
+  bool fits = false;
+  search_stagings(pipeline, {{id}, pipeline[id].inputs, {id}, ""}, device, Search::rough, 0, {},
+                  {Staging::direct}, [&](const Schedule&) { fits = true; });
+  return !fits;
+}
+
+// Calls `visit` with every schedule that fits the device. Returns why none might.
+std::string search_schedules(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
+                             Search search, int spills, const LaunchChoices& chosen, const Visit& visit) {
+  bool found = false;
+  std::string obstacle = search_stagings(pipeline, group, device, search, spills, chosen,
+                                         {Staging::direct, Staging::direct_column, Staging::tiled},
+                                         [&](const Schedule& schedule) {
+                                           found = true;
+                                           visit(schedule);
+                                         });
+  if (found || std::ranges::none_of(group.stages, [&](StageId id) { return is_tile_too_large(pipeline, id, device); }))
+    return obstacle;
+  return search_stagings(pipeline, group, device, search, spills, chosen, {Staging::untiled}, visit);
 }
 
 Kernel make_kernel(const Pipeline& pipeline, Group group, const DeviceProfile& device, const Tiling& tiling) {
@@ -105,10 +157,11 @@ Estimate estimate_group(const Pipeline& pipeline, const Group& group, const Devi
   if (argument_bytes(pipeline, group, false) > most_argument_bytes) {
     return {0, "The weights would not fit in one kernel's arguments.", ""};
   }
+  // A choice of block, pixels or registers moves no cut, so that its options can be compared.
   Schedule best;
   best.us = std::numeric_limits<double>::infinity();
   std::string obstacle =
-      search_schedules(pipeline, group, device, Search::rough, spills, [&](const Schedule& other) {
+      search_schedules(pipeline, group, device, Search::rough, spills, {}, [&](const Schedule& other) {
         if (other.us < best.us) best = other;
       });
   if (!std::isfinite(best.us)) return {0, std::move(obstacle), ""};
@@ -122,13 +175,18 @@ Tiling choose_tiling(const Pipeline& pipeline, const Group& group, const DeviceP
   std::mt19937 random(variation);
   Tiling chosen;
   double least = std::numeric_limits<double>::infinity();
-  search_schedules(pipeline, group, device, Search::thorough, spills, [&](const Schedule& schedule) {
-    const double score = variation != 0 ? static_cast<double>(random()) : schedule.us;
-    if (score < least) {
-      least = score;
-      chosen = schedule.tiling;
-    }
-  });
+  // If the user's block and pixels make tiles too large, it gives up one, and then both.
+  const auto [block, pixels, registers] = launch_choices(pipeline, group);
+  for (const LaunchChoices& launch : {LaunchChoices{block, pixels, registers}, {block, 0, registers}, {{}, pixels, registers}, {{}, 0, registers}}) {
+    search_schedules(pipeline, group, device, Search::thorough, spills, launch, [&](const Schedule& schedule) {
+      const double score = variation != 0 ? static_cast<double>(random()) : schedule.us;
+      if (score < least) {
+        least = score;
+        chosen = schedule.tiling;
+      }
+    });
+    if (std::isfinite(least)) break;
+  }
   return chosen;
 }
 
@@ -138,6 +196,10 @@ Kernel pass_kernel(const Pipeline& pipeline, Group group) {
   Kernel kernel{std::move(group), {}, {}};
   kernel.schedule.us = expected_us_of_pass(pipeline, kernel.group.stages.front());
   return kernel;
+}
+
+bool is_tunable(const Pipeline& pipeline, const Group& group) {
+  return !is_pass(pipeline, group) && !is_pinned(pipeline) && launch_choices(pipeline, group) == LaunchChoices{};
 }
 
 Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const PlanOptions& options) {
@@ -156,7 +218,7 @@ Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const Plan
     const int spills = spills_of(options, shape);
     std::optional<Kernel> kernel;
     if (options.experience != nullptr && options.experience->fastest.contains(shape) &&
-        options.variation == 0) {
+        options.variation == 0 && is_tunable(pipeline, group)) {
       kernel = make_kernel(pipeline, group, device, options.experience->fastest.at(shape));
     }
     if (!kernel || !std::isfinite(kernel->schedule.us)) {
@@ -175,8 +237,10 @@ Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const Plan
 std::vector<Kernel> rival_kernels(const Pipeline& pipeline, const Group& group, const DeviceProfile& device,
                                   int count) {
   if (is_pass(pipeline, group)) return {pass_kernel(pipeline, group)};
+  if (launch_choices(pipeline, group) != LaunchChoices{})
+    return {make_kernel(pipeline, group, device, choose_tiling(pipeline, group, device, 0, 0))};
   std::vector<Schedule> schedules;
-  search_schedules(pipeline, group, device, Search::thorough, 0,
+  search_schedules(pipeline, group, device, Search::thorough, 0, {},
                    [&](const Schedule& s) { schedules.push_back(s); });
   std::ranges::stable_sort(schedules, {}, &Schedule::us);
 

@@ -33,6 +33,10 @@ struct PlanOptions {
   uint32_t variation = 0;  // Other than 0, it seeds arbitrary tilings in place of the best.
 };
 
+// Whether timing may choose the group's tiling. It may not where the user has chosen any part of it.
+bool is_tunable(const Pipeline& pipeline, const Group& group);
+
+// For a staged plan, the pipeline must come from pipeline_for() in intermediates.hpp.
 Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const PlanOptions& options);
 
 // Up to `count` distinct kernels for the group, the most promising first.

@@ -16,7 +16,11 @@ struct Refusal {
   bool operator==(const Refusal&) const = default;
 };
 
-// For a GPU plan, and the pipeline that it was made from.
+// For the CPU's groups. It heeds only cuts and intermediates, and ignores the other choices.
+std::vector<Refusal> refusals(const Pipeline& pipeline, std::span<const Group> groups, Mode mode);
+
+// For a GPU plan, and the pipeline that it was made from. Cuts count only in a fused plan, and intermediates
+// only in a staged one.
 std::vector<Refusal> refusals(const Pipeline& pipeline, const Plan& plan, Mode mode);
 
 // The same for the plan that the cost model makes. It plans only if the graph chooses something.

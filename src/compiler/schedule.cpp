@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "compiler/kernel_arguments.hpp"
+
 namespace fuselab {
 namespace {
 
@@ -33,7 +35,8 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflo
       flow_(flow),
       device_(device),
       results_(pipeline[group.writes.front()].size),
-      bytes_(static_cast<double>(bytes_read(pipeline, group) + bytes_written(pipeline, group))),
+      bytes_(static_cast<double>(bytes_read(pipeline, group) + bytes_written(pipeline, group) +
+ 2 * bytes_copied_to_arrays(pipeline, group))),
       work_(flow.phases.size()),
       needed_(flow.phases.size()) {
   std::vector<Size> aprons(flow.phases.size());
@@ -49,34 +52,41 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflo
     for (const int tile : flow.phases[index].recipe.from_tiles) widen(aprons[flow.tiles[tile].writer], 0, 0);
     for (const Reader& reader : flow.phases[index].readers) {
       const Stage& stage = pipeline[reader.stage];
-      if (reader.tile) widen(aprons[flow.tiles[*reader.tile].writer], stage.radius_x, stage.radius_y);
+      const int reach = reader.has_apron() ? 1 : 0;
+      if (reader.tile)
+        widen(aprons[flow.tiles[*reader.tile].writer], reach * stage.radius_x, reach * stage.radius_y);
     }
   }
 }
 
 // Tall patches share most loads, but every thread should have one. So it tries, for each width, the tallest
-// that the registers allow and that still fills the threads evenly.
+// that the registers allow and that still fills the threads evenly. If the tiling leaves it none, the patch is empty.
 PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tiling, Demand& demand) const {
   PhaseSchedule best;
   Work best_work;
   int best_patches = 0;
   double least_cycles = std::numeric_limits<double>::infinity();
+  const int pixels = tiling.chosen.pixels;
+  const Size given = phase + 1 == std::ssize(flow_.phases) ? tiling.patch : Size{};
   for (const int width : {1, wide}) {
+    if (pixels % width != 0 || (given.width != 0 && given.width != width)) continue;
     const PatchWork& work = work_[phase][width == wide ? 1 : 0];
     const double rows_that_fit =
         std::min((tiling.register_budget - work.fixed.registers) / work.per_row.registers,
                  (longest_code - work.fixed.code) / work.per_row.code);
     const double rows_allowed = work.lone_pixels ? 0 : rows_that_fit;
-    if (width == wide && rows_allowed < 1) break;
+    if (width == wide && rows_allowed < 1 && pixels == 0) break;
     const int tallest =
         std::max(round_down(std::min(static_cast<int>(rows_allowed), tallest_patch), work.height_multiple),
                  work.height_multiple);
 
     const int left = work.needs_alignment ? round_down(needed.x0, width) : needed.x0;
     const int columns = divide_up(needed.x1 - left, width);
-    const int rounds = divide_up(columns * divide_up(needed.height(), tallest), tiling.threads);
+    if (pixels == 0 && given.height > tallest) continue;
+    const int fixed = pixels != 0 ? pixels / width : given.height;
+    const int rounds = divide_up(columns * divide_up(needed.height(), fixed != 0 ? fixed : tallest), tiling.threads);
     const int height =
-        round_up(divide_up(needed.height(), rounds * tiling.threads / columns), work.height_multiple);
+        fixed != 0 ? fixed : round_up(divide_up(needed.height(), rounds * tiling.threads / columns), work.height_multiple);
     const int rows = divide_up(needed.height(), height);
 
     // Threads with no patch cost no issue slots, but they hold registers that a busy warp could use.
@@ -112,6 +122,8 @@ void Scheduler::request_inputs(int phase, Rect needed, Schedule& schedule) {
     if (stage.resampling) {
       const Rect inputs = resampled_inputs(*stage.resampling, region);
       request(*reader.tile, inputs, inputs);
+    } else if (!reader.has_apron()) {
+      request(*reader.tile, region, region);
     } else {
       request(*reader.tile, input_region(stage, needed), input_region(stage, region));
     }
@@ -166,6 +178,7 @@ void Scheduler::lay_out(const Tiling& tiling, Schedule& schedule) {
     const Rect needed = needed_[phase];
     if (Size{needed.width(), needed.height()}.area() > device_.shared_bytes_per_block) return;
     schedule.phases[phase] = choose_patch(phase, needed, tiling, demand);
+    if (schedule.phases[phase].patch == Size{}) return;
     // The last phase must write no pixel of the next block, so the tile grows to its whole patches.
     if (phase + 1 == std::ssize(flow_.phases)) needed_[phase] = schedule.phases[phase].region;
     request_inputs(phase, needed_[phase], schedule);

@@ -15,6 +15,8 @@ struct Tiling {
   Size tile;  // The results to ask of one block. The width is a multiple of four.
   int threads = 256;
   int register_budget = 64;  // Bounds the patches, by the estimate of what they need.
+  LaunchChoices chosen = {};  // Those of the user's that it honours.
+  Size patch = {};            // If set, the last phase has this one, and the tile has one for each thread.
 
   bool operator==(const Tiling&) const = default;
 };
@@ -37,7 +39,7 @@ struct Schedule {
   std::vector<PhaseSchedule> phases;
   std::vector<TileSchedule> tiles;
   Demand demand;
-  double us = 0;  // Infinite when the tiles do not fit in shared memory.
+  double us = 0;  // Infinite when the tiles do not fit in shared memory, or the patch in the registers.
 };
 
 // Makes schedules for one dataflow. It counts the work once, so trying another tiling is cheap.

@@ -4,9 +4,11 @@
 #include <cstring>
 #include <new>
 
+#include "backend/job_for_mode.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
+#include "cpu/cpu_refusals.hpp"
 #include "cpu/executor.hpp"
 #include "cpu/instruction_set.hpp"
 
@@ -92,7 +94,8 @@ class CpuBackend final : public Backend {
   bool prepare(const Job& /*job*/, Mode /*mode*/) override { return true; }
   bool tune(const Job& /*job*/, Mode /*mode*/, std::stop_token /*stop*/) override { return false; }
 
-  RunResult run(const Job& job, Mode mode, std::stop_token stop) override {
+  RunResult run(const Job& asked, Mode mode, std::stop_token stop) override {
+    const Job job = job_for_mode(asked, mode, Narrowing::of_values_only);
     RunResult result;
     within_memory(job, [&] {
       Outputs outputs = allocate_outputs(*job.pipeline);
@@ -102,9 +105,10 @@ class CpuBackend final : public Backend {
     return result;
   }
 
-  RunReport draw(const Job& job, Mode mode, Canvas canvas, const std::optional<std::string>& dragged,
+  RunReport draw(const Job& asked, Mode mode, Canvas canvas, const std::optional<std::string>& dragged,
                  std::stop_token stop) override {
     if (canvas.pixels == nullptr) throw Error("the CPU cannot draw into a texture; give it pixels in memory");
+    const Job job = job_for_mode(asked, mode, Narrowing::of_values_only);
     const int width = job.pipeline->outputs.front().info.size.width;
     const Packed<std::byte> target{reinterpret_cast<std::byte*>(canvas.pixels), std::ptrdiff_t{4} * width, 1,
                                    4};
@@ -132,13 +136,22 @@ class CpuBackend final : public Backend {
     return difference(fused.outputs.front(), run(job, Mode::staged, stop).outputs.front());
   }
 
-  RunReport measure(const Job& job, Mode mode, Effort effort, std::stop_token stop) override {
+  RunReport measure(const Job& asked, Mode mode, Effort effort, std::stop_token stop) override {
+    const Job job = job_for_mode(asked, mode, Narrowing::of_values_only);
     std::vector<RunReport> runs;
     within_memory(job, [&] { runs = sample(job, mode, effort, stop); });
     // Of two middle runs, the quicker: the first run also pays for fresh pages.
     const auto median = runs.begin() + (std::ssize(runs) - 1) / 2;
     std::ranges::nth_element(runs, median, {}, &RunReport::us);
     return *median;
+  }
+
+  std::vector<Group> groups_of(const Pipeline& pipeline, Mode mode) {
+    taps_.prepare(pipeline);
+    std::vector<Group> groups;
+    for (Kernel& kernel : make_plan(pipeline, taps_, {mode, {}}, executor_.machine()))
+      groups.push_back(std::move(kernel.group));
+    return groups;
   }
 
  private:
@@ -202,3 +215,8 @@ class CpuBackend final : public Backend {
 }  // namespace fuselab::cpu
 
 std::unique_ptr<fuselab::Backend> fuselab::make_cpu_backend() { return std::make_unique<cpu::CpuBackend>(); }
+
+std::vector<fuselab::Refusal> fuselab::cpu_refusals(const Pipeline& pipeline, Mode mode) {
+  if (!pipeline.overrides) return {};
+  return refusals(pipeline, cpu::CpuBackend().groups_of(pipeline, mode), mode);
+}

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "backend/job_for_mode.hpp"
 #include "compiler/generic_plan.hpp"
 #include "core/error.hpp"
 #include "cuda/execution.hpp"
@@ -31,9 +32,10 @@ class CudaBackend final : public Backend {
     return {programs_.compiles(), gpu_.launches, gpu_.downloads};
   }
 
-  bool prepare(const Job& job, Mode mode) override { return programs_.if_compiled(job, mode) != nullptr; }
+  bool prepare(const Job& job, Mode mode) override { return programs_.if_compiled(job_for_mode(job, mode), mode) != nullptr; }
 
-  RunResult run(const Job& job, Mode mode, std::stop_token stop) override {
+  RunResult run(const Job& asked, Mode mode, std::stop_token stop) override {
+    const Job job = job_for_mode(asked, mode);
     gpu_.tidy();
     const Pipeline& pipeline = *job.pipeline;
     const auto program = programs_.compiled(job, mode, stop);
@@ -48,12 +50,15 @@ class CudaBackend final : public Backend {
     return result;
   }
 
-  RunReport draw(const Job& job, Mode mode, Canvas canvas, const std::optional<std::string>& dragged,
+  RunReport draw(const Job& asked, Mode mode, Canvas canvas, const std::optional<std::string>& dragged,
                  std::stop_token stop) override {
     gpu_.tidy();
-    if (const uint64_t stale = std::exchange(drawn_shape_, job.pipeline->shape); stale != drawn_shape_) {
+    const Job job = job_for_mode(asked, mode);
+    if (const uint64_t stale = std::exchange(drawn_shape_, asked.pipeline->shape); stale != drawn_shape_) {
       programs_.forget(stale, true);
+      programs_.forget(std::exchange(drawn_staged_shape_, 0), true);
     }
+    if (mode == Mode::staged) drawn_staged_shape_ = job.pipeline->shape;
     if (!dragged || job.inputs != kept_inputs_) kept_ = {};
     kept_inputs_ = dragged ? job.inputs : std::vector<SharedImage>{};
 
@@ -75,21 +80,23 @@ class CudaBackend final : public Backend {
     if (!differ_) differ_ = std::make_unique<GpuDiffer>(programs_.queue());
     prepare(job, Mode::staged);
     const DeviceBuffer fused = floats_of(job, Mode::fused, stop);
-    const DeviceBuffer staged = floats_of(job, Mode::staged, stop);
+    const DeviceBuffer staged = floats_of(job_for_mode(job, Mode::staged), Mode::staged, stop);
     const StageId store = job.pipeline->size() - 1;
     return differ_->compare(gpu_, fused, staged, buffer_layout(*job.pipeline, store),
                             image_of(*job.pipeline, store), stop);
   }
 
-  RunReport measure(const Job& job, Mode mode, Effort effort, std::stop_token stop) override {
+  RunReport measure(const Job& asked, Mode mode, Effort effort, std::stop_token stop) override {
+    const Job job = job_for_mode(asked, mode);
     gpu_.tidy();
     return time_program(gpu_, job, *programs_.compiled(job, mode, stop), effort, stop);
   }
 
-  bool tune(const Job& job, Mode mode, std::stop_token stop) override {
+  bool tune(const Job& asked, Mode mode, std::stop_token stop) override {
+    const Job job = job_for_mode(asked, mode);
     if (job.pipeline->for_screen)
       compile_generic_kernels(job.inputs.empty() ? ImageInfo{} : job.inputs.front()->info(), stop);
-    if (programs_.log().eagerness(plan_key(*job.pipeline, mode))) return false;
+    if (is_pinned(*job.pipeline) || programs_.log().eagerness(plan_key(*job.pipeline, mode))) return false;
 
     gpu_.tidy();
     const auto before = programs_.compiled(job, mode, stop);
@@ -163,7 +170,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<GpuDiffer> differ_;
   std::map<std::pair<Layout, Depth>, size_t> generic_progress_;  // An edit interrupts it, and it resumes.
   std::vector<Program> compiling_ahead_;
-  uint64_t drawn_shape_ = 0;
+  uint64_t drawn_shape_ = 0, drawn_staged_shape_ = 0;  // They differ with narrow intermediates.
   std::array<KeptResults, 2> kept_;  // By mode.
   std::vector<SharedImage> kept_inputs_;
 };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "core/hash.hpp"
 #include "host/volume_table.hpp"
 
 namespace fuselab {
@@ -15,6 +16,7 @@ Execution::Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<Share
       plan_(program.plan),
       slow_(program.predicted_us() > kernels::GpuWork::longest_launch_us),
       buffers_(pipeline.size()),
+      inputs_(inputs),
       steps_(plan_.size()) {
   std::map<int, DeviceBuffer> images;
   for (StageId id = 0; id < pipeline.size(); ++id) {
@@ -95,6 +97,16 @@ void Execution::assign_buffers(const std::vector<bool>& runs, const ExecutionOpt
   }
 }
 
+uint64_t Execution::texture_over(const Texels& texels, Backing backing, Steps& steps) {
+  if (backing == Backing::linear) return linear_textures_.emplace_back(linear_texture(texels)).get();
+  const Stage& stage = pipeline_[texels.stage];
+  const SharedImage image = stage.kind == StageKind::load ? inputs_.at(stage.image) : nullptr;
+  const ImageArray& array = *arrays_.emplace_back(gpu_.array_for(texels, image));
+  // The copy is a step of the kernel, and so counts in its time.
+  if (!image) steps.queue.emplace_back([&gpu = gpu_, &array, texels] { gpu.fill(array, texels); });
+  return array.texture.get();
+}
+
 Steps Execution::launches_of(const Kernel& kernel, CUfunction function, uint64_t surface) {
   const auto upload = [&](const ResampleTable& table) {
     return address_of(
@@ -106,13 +118,24 @@ Steps Execution::launches_of(const Kernel& kernel, CUfunction function, uint64_t
         nullptr,    volume.point_texture.get(), volume.linear_texture.get(), table.width, table.height,
         table.depth};
   };
-  const Bindings bindings{[&](StageId id) { return address_of(buffers_[id]); }, upload, textures, surface};
+  Steps steps;
+  Bindings bindings{[&](StageId id) { return address_of(buffers_[id]); }, upload, textures, surface};
+  std::map<std::pair<StageId, Backing>, uint64_t> made;  // All bands read the same textures.
+  bindings.texture = [&](const Texels& texels, Backing backing) {
+    const auto [entry, is_new] = made.try_emplace({texels.stage, backing});
+    if (is_new) entry->second = texture_over(texels, backing, steps);
+    return entry->second;
+  };
+  bindings.global_table = [&](std::span<const float> table) {
+    const std::span<const std::byte> bytes = std::as_bytes(table);
+    const uint64_t hash = Hasher().add_bytes(bytes.data(), bytes.size()).value();
+    return address_of(tables_.emplace_back(gpu_.table(hash, [&] { return std::vector(bytes.begin(), bytes.end()); })));
+  };
   const Schedule& schedule = kernel.schedule;
   const Size size = pipeline_[kernel.group.writes.front()].size;
   const int block_rows = divide_up(size.height, schedule.block.height);
   const int band = kernels::GpuWork::rows_in_a_band(block_rows, schedule.us);
 
-  Steps steps;
   for (int row = 0; row < block_rows; row += band) {
     const Size blocks{divide_up(size.width, schedule.block.width), std::min(band, block_rows - row)};
     steps.queue.emplace_back([&gpu = gpu_, &schedule, function, blocks,
@@ -143,6 +166,9 @@ RunReport Execution::describe() const {
   RunReport report;
   for (size_t k = 0; k < plan_.size(); ++k) {
     report.kernels.push_back(describe_kernel(pipeline_, plan_[k].group));
+    const int64_t copied = bytes_copied_to_arrays(pipeline_, plan_[k].group);
+    report.kernels.back().bytes_read += copied;
+    report.kernels.back().bytes_written += copied;
     report.kernels.back().reused = steps_[k].queue.empty();
   }
   report.generic = std::ranges::any_of(plan_, &Kernel::generic);

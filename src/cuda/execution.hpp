@@ -49,6 +49,7 @@ class Execution {
   std::vector<bool> choose_kernels(const ExecutionOptions& options);
   void assign_buffers(const std::vector<bool>& runs, const ExecutionOptions& options);
   Steps launches_of(const Kernel& kernel, CUfunction function, uint64_t surface);
+  uint64_t texture_over(const Texels& texels, Backing backing, Steps& steps);
   void collect_values(RunReport& report) const;
 
   Gpu& gpu_;
@@ -58,6 +59,9 @@ class Execution {
   std::vector<DeviceBuffer> buffers_;  // By stage. Stages whose lives do not overlap may share one.
   std::vector<DeviceBuffer> tables_;
   std::vector<std::shared_ptr<const DeviceVolume>> volumes_;
+  std::vector<SharedImage> inputs_;
+  std::vector<std::shared_ptr<const ImageArray>> arrays_;
+  std::vector<TextureObject> linear_textures_;
   KeptResults kept_;
   PassRecorder passes_;
   std::vector<Steps> steps_;  // By kernel. None for one whose results are reused.

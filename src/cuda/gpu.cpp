@@ -18,19 +18,43 @@ CUDA_MEMCPY2D rows_copy(size_t row_bytes, int height) {
 }
 
 // Its coordinates count cells, and stop at the edges.
-TextureObject make_texture(CUarray array, CUfilter_mode filter) {
-  CUDA_RESOURCE_DESC resource{};
-  resource.resType = CU_RESOURCE_TYPE_ARRAY;
-  resource.res.array.hArray = array;
+TextureObject make_texture(const CUDA_RESOURCE_DESC& resource, CUfilter_mode filter, unsigned flags) {
   CUDA_TEXTURE_DESC sampling{};
   std::ranges::fill(sampling.addressMode, CU_TR_ADDRESS_MODE_CLAMP);
   sampling.filterMode = filter;
+  sampling.flags = flags;
   TextureObject texture;
   CUDA_CALL(cuTexObjectCreate, texture.out(), &resource, &sampling, nullptr);
   return texture;
 }
 
+TextureObject make_texture(CUarray array, CUfilter_mode filter, unsigned flags = 0) {
+  CUDA_RESOURCE_DESC resource{};
+  resource.resType = CU_RESOURCE_TYPE_ARRAY;
+  resource.res.array.hArray = array;
+  return make_texture(resource, filter, flags);
+}
+
+CUarray_format format_of(const Texels& texels) {
+  if (texels.texel_bytes == 1) return CU_AD_FORMAT_UNSIGNED_INT8;
+  return texels.texel_bytes == 2 ? CU_AD_FORMAT_UNSIGNED_INT16 : CU_AD_FORMAT_UNSIGNED_INT32;
+}
+
+unsigned words_of(const Texels& texels) { return divide_up(texels.texel_bytes, 4); }
+
 }  // namespace
+
+TextureObject linear_texture(const Texels& texels) {
+  CUDA_RESOURCE_DESC resource{};
+  resource.resType = CU_RESOURCE_TYPE_PITCH2D;
+  resource.res.pitch2D = {.devPtr = reinterpret_cast<CUdeviceptr>(texels.data),
+                          .format = format_of(texels),
+                          .numChannels = words_of(texels),
+                          .width = static_cast<size_t>(texels.size.width),
+                          .height = static_cast<size_t>(texels.size.height),
+                          .pitchInBytes = static_cast<size_t>(texels.row_bytes)};
+  return make_texture(resource, CU_TR_FILTER_MODE_POINT, CU_TRSF_READ_AS_INTEGER);
+}
 
 Gpu::Gpu() {
   use_gpu();
@@ -63,6 +87,7 @@ void Gpu::release_unused_since(int64_t job) {
                 [&](const Uploaded& input) { return input.image.expired() || input.copy.last_job < job; });
   std::erase_if(tables_, [&](const auto& entry) { return entry.second.last_job < job; });
   std::erase_if(volumes_, [&](const auto& entry) { return entry.second.last_job < job; });
+  std::erase_if(arrays_, [&](const auto& array) { return array->last_job < job; });
   std::erase_if(pool_, [&](const auto& entry) {
     return entry.second.buffer.use_count() == 1 && entry.second.last_job < job;
   });
@@ -133,6 +158,41 @@ std::shared_ptr<const DeviceVolume> Gpu::volume(const kernels::VolumeTable& tabl
   KeptVolume& entry = volumes_[table.hash];
   entry.last_job = job_;
   return entry.volume;
+}
+
+std::shared_ptr<const ImageArray> Gpu::array_for(const Texels& texels, const SharedImage& image) {
+  auto found = std::ranges::find_if(arrays_, [&](const auto& other) {
+    return other.use_count() == 1 && other->size == texels.size && other->texel_bytes == texels.texel_bytes &&
+           other->holds.lock() == image;
+  });
+  const std::shared_ptr<ImageArray> array = found != arrays_.end() ? *found : std::make_shared<ImageArray>();
+  if (found == arrays_.end()) {
+    const CUDA_ARRAY3D_DESCRIPTOR shape{.Width = static_cast<size_t>(texels.size.width),
+                                        .Height = static_cast<size_t>(texels.size.height),
+                                        .Depth = 0,
+                                        .Format = format_of(texels),
+                                        .NumChannels = words_of(texels),
+                                        .Flags = 0};
+    make_room_for("cuArray3DCreate", [&] { return driver().cuArray3DCreate(array->array.out(), &shape); });
+    array->texture = make_texture(array->array.get(), CU_TR_FILTER_MODE_POINT, CU_TRSF_READ_AS_INTEGER);
+    array->size = texels.size;
+    array->texel_bytes = texels.texel_bytes;
+    array->holds = image;
+    if (image) fill(*array, texels);
+    arrays_.push_back(array);
+  }
+  array->last_job = job_;
+  return array;
+}
+
+void Gpu::fill(const ImageArray& array, const Texels& texels) const {
+  CUDA_MEMCPY2D copy = rows_copy(static_cast<size_t>(texels.size.width) * texels.texel_bytes, texels.size.height);
+  copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+  copy.srcDevice = reinterpret_cast<CUdeviceptr>(texels.data);
+  copy.srcPitch = texels.row_bytes;
+  copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
+  copy.dstArray = array.array.get();
+  CUDA_CALL(cuMemcpy2DAsync, &copy, stream());
 }
 
 void Gpu::upload(std::span<const std::byte> bytes, const DeviceBuffer& to) const {

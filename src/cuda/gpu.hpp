@@ -33,6 +33,19 @@ struct DeviceVolume {
   TextureObject point_texture, linear_texture;
 };
 
+// A CUDA array from which a generated kernel reads an image. It returns to the pool with its last owner.
+struct ImageArray {
+  Array array;
+  TextureObject texture;
+  Size size;
+  int texel_bytes = 0;
+  std::weak_ptr<const Image> holds;  // An input image that is in it already.
+  int64_t last_job = 0;
+};
+
+// Both kinds of texture give a pixel's bytes as integers. Their coordinates count pixels, and stop at the edges.
+TextureObject linear_texture(const Texels& texels);
+
 class Gpu {
  public:
   Gpu();
@@ -48,6 +61,11 @@ class Gpu {
   DeviceBuffer input(const SharedImage& image, const BufferLayout& layout);
   DeviceBuffer table(uint64_t hash, const std::function<std::vector<std::byte>()>& make_bytes);
   std::shared_ptr<const DeviceVolume> volume(const kernels::VolumeTable& table);
+
+  // An array of the texels' shape. If they are those of an input `image`, it is uploaded there at first use.
+  // Otherwise `image` is null, and the array has yet to be filled.
+  std::shared_ptr<const ImageArray> array_for(const Texels& texels, const SharedImage& image);
+  void fill(const ImageArray& array, const Texels& texels) const;
 
   // These wait for the copy.
   void upload(std::span<const std::byte> bytes, const DeviceBuffer& to) const;
@@ -98,6 +116,7 @@ class Gpu {
   std::vector<Uploaded> inputs_;
   std::unordered_map<uint64_t, Pooled> tables_;
   std::unordered_map<uint64_t, KeptVolume> volumes_;
+  std::vector<std::shared_ptr<ImageArray>> arrays_;
   std::unordered_map<const Compilation*, Loaded> modules_;
   std::vector<Event> events_;
   OffscreenSurface offscreen_;

@@ -56,7 +56,7 @@ class Tuner {
   }
 
   [[nodiscard]] bool is_tuned(const Kernel& kernel) const {
-    return is_pass(pipeline_, kernel.group) ||
+    return !is_tunable(pipeline_, kernel.group) ||
            programs_.log().experience.fastest.contains(shape_of(pipeline_, kernel.group));
   }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <thread>
 
+#include "backend/job_for_mode.hpp"
 #include "compiler/lower.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr int random_graphs = 100, screen_graphs = 12;
 constexpr int quick_share = 10;
+constexpr const char* plans_section = "plans";
 // A back end remembers only so many programs, and calls off the compiles of those that it forgets.
 constexpr size_t checks_compiled_ahead = 300;
 
@@ -49,13 +51,22 @@ std::vector<VerifyCase> thinned(const std::vector<VerifyCase>& cases, uint32_t s
 
 std::vector<VerifyCase> chosen_filter_cases(const VerifyOptions& options) {
   for (const std::string& name : options.only) {
-    if (find_filter(name) == nullptr) throw Error(unknown_filter_message(name));
+    if (name != plans_section && find_filter(name) == nullptr) throw Error(unknown_filter_message(name));
   }
   std::vector<VerifyCase> cases = filter_cases(options.seed);
   std::erase_if(cases, [&](const VerifyCase& test) {
     return !options.only.empty() && std::ranges::count(options.only, test.filter->name) == 0;
   });
   return options.quick ? thinned(cases, options.seed) : cases;
+}
+
+std::vector<VerifyCase> chosen_plan_cases(const VerifyOptions& options) {
+  if (!options.only.empty() && std::ranges::count(options.only, plans_section) == 0) return {};
+  std::vector<VerifyCase> cases = plan_cases(options.seed);
+  constexpr size_t stride = 5;  // It leaves a few cases of every memory path.
+  size_t number = options.seed;
+  if (options.quick) std::erase_if(cases, [&](const VerifyCase&) { return number++ % stride != 0; });
+  return cases;
 }
 
 // A case is planned first and checked later, so that many kernels can be compiling in between.
@@ -70,10 +81,12 @@ class Verifier {
     const std::vector<VerifyCase> filters = chosen_filter_cases(options);
     const std::vector<VerifyCase> graphs = graph_cases(options.seed, share_of(random_graphs));
     const std::vector<VerifyCase> screens = graph_cases(~options.seed, share_of(screen_graphs));
+    const std::vector<VerifyCase> plans = chosen_plan_cases(options);
 
     plan(report_.screen, screens, &Verifier::plan_screen);
     plan(report_.filters, filters, &Verifier::plan_filter);
     plan(report_.graphs, graphs, &Verifier::plan_graph);
+    plan(report_.plans, plans, &Verifier::plan_choices);
     for (size_t i = 0; i < checks_.size(); ++i) {
       if (i % checks_compiled_ahead == 0) compile_from(i);
       attempt(*checks_[i].section, *checks_[i].test, checks_[i].run);
@@ -149,6 +162,22 @@ class Verifier {
     };
   }
 
+  // Narrow intermediates are compared with the same rounding in float planes, and the rest with no choices.
+  Check plan_choices(const VerifyCase& test) {
+    const Job job = file_job(test, Depth::f32);
+    const Mode mode = rounds_intermediates(*job.pipeline) ? Mode::staged : Mode::fused;
+    VerifyCase plain = test;
+    plain.variation = 0;
+    for (Node& node : plain.graph.nodes) node.plan.clear();
+    const Job expected = job_for_mode(file_job(plain, Depth::f32), mode, Narrowing::of_values_only);
+    to_compile_.emplace_back(job, mode);
+    to_compile_.emplace_back(expected, mode);
+    return [this, job, expected, mode] {
+      require_identical(difference(tested_.run(job, mode, {}).outputs.at(0), tested_.run(expected, mode, {}).outputs.at(0)),
+                        "the chosen plan and the planner's own");
+    };
+  }
+
   // Draws at once, as the window does after a change of wiring, before any specialised kernel is asked for.
   Check plan_screen(const VerifyCase& test) {
     const Job job = job_for(
@@ -199,7 +228,7 @@ class Verifier {
 
   Backend& tested_;
   Backend& reference_;
-  VerifyReport report_{{"filters", 0, {}}, {"graphs", 0, {}}, {"screen", 0, {}}};
+  VerifyReport report_{{"filters", 0, {}}, {"graphs", 0, {}}, {"screen", 0, {}}, {plans_section, 0, {}}};
   std::vector<std::pair<Job, Mode>> to_compile_;  // For the case that is being planned.
   std::vector<PlannedCheck> checks_;
 };

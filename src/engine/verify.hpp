@@ -15,7 +15,8 @@ struct VerifyOptions {
   bool quick =
       false;  // One case of each filter and a tenth of the graphs, for slow tools such as compute-sanitizer.
   std::function<void(size_t done, size_t total)> on_progress;
-  std::vector<std::string> only = {};  // If any are named, just these filters are checked, and no graphs.
+  // If any are named, just these filters are checked, and no graphs. "plans" names the section of that name.
+  std::vector<std::string> only = {};
 };
 
 struct VerifyFailure {
@@ -34,10 +35,11 @@ struct VerifyReport {
   VerifySection filters;     // Each filter agrees with the reference, within its tolerance.
   VerifySection graphs;      // On random graphs, fused equals staged to the bit.
   VerifySection screen;      // Every way to draw a picture gives the same one.
+  VerifySection plans;  // No plan choice changes a bit, but by the rounding that it asks for.
   size_t generic_draws = 0;  // The screen cases in which generic kernels did stand in.
 
   [[nodiscard]] bool passed() const {
-    return filters.failures.empty() && graphs.failures.empty() && screen.failures.empty();
+    return filters.failures.empty() && graphs.failures.empty() && screen.failures.empty() && plans.failures.empty();
   }
 };
 

@@ -7,6 +7,8 @@
 
 #include "core/dice.hpp"
 #include "core/hash.hpp"
+#include "graph/chain.hpp"
+#include "graph/plan_choices.hpp"
 #include "graph/random_graph.hpp"
 #include "graph/sources.hpp"
 
@@ -124,7 +126,94 @@ Graph graph_around(Node node, int inputs) {
   return graph;
 }
 
+// Between them they read packed pixels and planes; in rows, columns and squares; with point stages and
+// gathers on the way; and in windows wider than the image.
+struct PathChain {
+  const char* chain;
+  Size size;
+  bool has_only_stencils = true;
+};
+constexpr auto path_chains = std::to_array<PathChain>({{"gaussian 1.5 | sobel", {131, 53}},
+                                                       {"sobel | box 2", {67, 45}},
+                                                       {"gamma 2 | median 1 | erode 2", {97, 70}},
+                                                       {"box 5", {3, 2}},
+                                                       {"knn radius=3", {70, 37}},
+                                                       {"noise | gaussian 0.7", {45, 33}},
+                                                       {"expression 'r = r[-2, 1] + g[1, 0]'", {65, 17}},
+                                                       {"gaussian 7", {150, 90}},
+                                                       {"laplacian | emboss", {257, 9}},
+                                                       {"bilateral radius=2", {33, 131}},
+                                                       {"resize 1.3 | sobel", {50, 41}, false},
+                                                       {"rotate 20 | box 1", {66, 37}, false}});
+
+class PlanCases {
+ public:
+  explicit PlanCases(uint32_t seed) : dice_(seed), turn_(seed % 12) {}
+
+  // Sets the choice on the graph, or on every node that may take it.
+  VerifyCase& add(const char* chain, Size size, const PlanChoices& choices) {
+    VerifyCase& next = cases.emplace_back();
+    next.name = chain;
+    next.graph = parse_chain(chain);
+    for (Node& node : next.graph.nodes) {
+      if (const ParamSpec* border = find_filter(node.filter)->find_param(border_param))
+        node.params[border->name] = border->choices[turn_ / depths.size() % border->choices.size()];
+      for (const ParamSpec& spec : plan_choices_for(node)) {
+        if (choices.contains(spec.name)) node.plan[spec.name] = choices.at(spec.name);
+      }
+    }
+    for (const auto& [name, option] : choices) {
+      next.name += " " + name + "=" + std::get<std::string>(option);
+      if (std::ranges::count(graph_plan_choices(), name, &ParamSpec::name) > 0) next.graph.plan[name] = option;
+    }
+    const ImageInfo info{size, layouts[turn_ % layouts.size()], depths[turn_ % depths.size()]};
+    next.inputs.push_back(random_image(info, Alpha::with_holes, dice_));
+    ++turn_;
+    return next;
+  }
+
+  std::vector<VerifyCase> cases;
+
+ private:
+  Dice dice_;
+  size_t turn_;  // Twelve turns pair each depth with every layout and every border.
+};
+
+std::span<const std::string> options_of(std::string_view choice) {
+  return std::span(find_plan_choice(choice)->choices).subspan(1);
+}
+
 }  // namespace
+
+std::vector<VerifyCase> plan_cases(uint32_t seed) {
+  PlanCases made(seed);
+  const std::span<const std::string> paths = options_of("memory");
+  for (const std::string& path : paths) {
+    for (const auto& [chain, size, has_only_stencils] : path_chains) {
+      const bool can_take = has_only_stencils || (path != "hybrid" && path != "shared");
+      VerifyCase& added = made.add(can_take ? chain : "dilate 3 | sobel", size, {{"memory", path}});
+      added.variation = (made.cases.size() + made.cases.size() / path_chains.size()) % 3;
+    }
+  }
+  // The other choices take the paths in turn.
+  const auto add_options = [&](const char* choice, const char* chain, PlanChoices choices = {}) {
+    for (const std::string& option : options_of(choice)) {
+      choices[choice] = option;
+      choices["memory"] = paths[made.cases.size() % paths.size()];
+      made.add(chain, {141, 75}, choices);
+    }
+  };
+  add_options("block", "gaussian 1 | gamma 0.8");
+  add_options("block", "sobel", {{"pixels", "1"}});
+  add_options("pixels", "box 1 | gamma 0.8");
+  add_options("registers", "median 2");
+  add_options("taps", "gaussian 2");
+  add_options("taps", "box 20");
+  add_options("cut", "gamma 2 | sobel | invert");
+  for (const char* chain : {"brightness 1.5 | gaussian 1 | sobel", "gamma 2 | box 1 | flip", "invert | median 1 | contrast 2"})
+    add_options("intermediates", chain);
+  return std::move(made.cases);
+}
 
 std::vector<VerifyCase> filter_cases(uint32_t seed) {
   constexpr auto sizes = std::to_array<Size>({{67, 45}, {128, 64}, {97, 131}});

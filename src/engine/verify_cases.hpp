@@ -24,4 +24,7 @@ std::vector<VerifyCase> filter_cases(uint32_t seed);
 // Random graphs at awkward sizes. Every second one has a variation.
 std::vector<VerifyCase> graph_cases(uint32_t seed, int count);
 
+// Graphs with plan choices: each memory path with every border, layout and depth, and each other option.
+std::vector<VerifyCase> plan_cases(uint32_t seed);
+
 }  // namespace fuselab

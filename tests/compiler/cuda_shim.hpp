@@ -11,7 +11,7 @@
 #define __shared__
 #define __grid_constant__
 #define __align__(bytes)
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 
 struct alignas(8) uint2 {
   unsigned x, y;
@@ -81,6 +81,28 @@ template <class T>
 void surf2Dwrite(T value, unsigned long long surface, int x_bytes, int y) {
   const auto* pair = reinterpret_cast<const unsigned long long*>(surface);
   std::memcpy(reinterpret_cast<char*>(pair[0]) + y * pair[1] + x_bytes, &value, sizeof value);
+}
+
+// A texture here is the address of a shim::Texture. It reads the nearest texel, and clamps.
+namespace shim {
+struct Texture {
+  const char* data;
+  int width, height, row_bytes, texel_bytes;
+};
+}  // namespace shim
+
+inline uint4 fetch_texel(unsigned long long handle, float x, float y) {
+  const auto& texture = *reinterpret_cast<const shim::Texture*>(handle);
+  const auto cell = [](float at, int length) { return at < 0 ? 0L : (at < length ? long(at) : length - 1L); };
+  uint4 texel{};
+  std::memcpy(&texel, texture.data + cell(y, texture.height) * texture.row_bytes + cell(x, texture.width) * texture.texel_bytes,
+              texture.texel_bytes);
+  return texel;
+}
+
+inline float half_to_float(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
+inline unsigned short float_to_half(float value) {
+  return __builtin_bit_cast(unsigned short, static_cast<_Float16>(value));
 }
 
 namespace shim {

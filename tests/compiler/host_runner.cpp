@@ -77,6 +77,26 @@ class Memory {
     return tables_.emplace_back(device_table_bytes(table)).data();
   }
 
+  const void* copy_of(const void* data, size_t bytes) {
+    return std::memcpy(scratch(static_cast<int64_t>(bytes) + 1), data, bytes);
+  }
+
+  // As the shim's fetch_texel() reads it. An array is a copy with no padding, as the GPU's is.
+  uint64_t texture(const Texels& texels, Backing backing) {
+    struct {
+      const void* data;
+      int width, height, row_bytes, texel_bytes;
+    } texture{texels.data, texels.size.width, texels.size.height, texels.row_bytes, texels.texel_bytes};
+    if (backing == Backing::array) {
+      texture.row_bytes = texture.width * texture.texel_bytes;
+      std::byte* array = scratch(int64_t{texture.row_bytes} * texture.height);
+      for (int64_t y = 0; y < texture.height; ++y)
+        std::memcpy(array + y * texture.row_bytes, texels.data + y * texels.row_bytes, texture.row_bytes);
+      texture.data = array;
+    }
+    return reinterpret_cast<uint64_t>(copy_of(&texture, sizeof texture));
+  }
+
   std::byte* scratch(int64_t bytes) { return tables_.emplace_back(bytes, std::byte{0xff}).data(); }
 
   Image result(StageId id) {
@@ -143,7 +163,7 @@ class HostWork final : public kernels::GpuWork {
  protected:
   void* scratch_bytes(int64_t bytes) override { return memory_.scratch(bytes); }
   const void* upload_bytes(std::span<const std::byte> bytes) override {
-    return std::memcpy(memory_.scratch(std::ssize(bytes) + 1), bytes.data(), bytes.size());
+    return memory_.copy_of(bytes.data(), bytes.size());
   }
   void launch_bytes(const kernels::DeviceFunction& function, Size blocks,
                     std::span<const std::byte> arguments) override {
@@ -172,6 +192,8 @@ std::vector<Image> run_with(const Kernels& kernels, const HostRun& run) {
   Bindings bindings{[&](StageId id) { return memory.buffer(id); },
                     [&](const ResampleTable& table) { return memory.table(table); },
                     &kernels::VolumeTable::on_host};
+  bindings.texture = [&](const Texels& texels, Backing backing) { return memory.texture(texels, backing); };
+  bindings.global_table = [&](std::span<const float> table) { return memory.copy_of(table.data(), table.size_bytes()); };
   std::array<uint64_t, 2> surface{};
   if (run.to_surface) {
     outputs[0] = Image({run.pipeline.outputs[0].info.size, Layout::rgba});

@@ -8,6 +8,23 @@ namespace kernels {
 using u8 = unsigned char;
 using u16 = unsigned short;
 
+struct Half {
+  u16 bits;
+};
+
+#ifdef __CUDACC__
+PIXEL_FN float half_to_float(u16 bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+PIXEL_FN u16 float_to_half(float value) {
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+#endif
+
 // A few samples, moved with the widest instructions that fit.
 template <class Sample, int Count>
 struct Samples {
@@ -60,6 +77,8 @@ struct Samples {
   [[nodiscard]] PIXEL_FN float get(int i) const {
     if constexpr (is_same<Sample, float>) {
       return __uint_as_float(word[i]);
+    } else if constexpr (is_same<Sample, Half>) {
+      return half_to_float(static_cast<u16>(word[i / 2] >> i % 2 * 16));
     } else {
       const unsigned order = sizeof(Sample) == 1 ? 0x7440 + i % 4 : 0x7410 + i % 2 * 0x22;
       const unsigned biased = __byte_perm(word[i * sizeof(Sample) / 4], __float_as_uint(two_to_23), order);
@@ -72,7 +91,9 @@ struct Samples {
     if constexpr (is_same<Sample, float>) {
       word[i] = __float_as_uint(value);
     } else {
-      const unsigned rounded = __float_as_uint(__fmaf_rn(__saturatef(value), maximum, two_to_23));
+      const unsigned rounded = is_same<Sample, Half>
+                                   ? float_to_half(value)
+                                   : __float_as_uint(__fmaf_rn(__saturatef(value), maximum, two_to_23));
       const unsigned place = i * sizeof(Sample) % 4;
       const unsigned order = place == 1 ? 0x40 : (place == 2 ? 0x5410 : 0x4210);
       unsigned& target = word[i * sizeof(Sample) / 4];
@@ -140,12 +161,12 @@ struct AlphaOf : Buffer {
   [[nodiscard]] PIXEL_FN auto read(const auto& spots) const { return Image{*this}.alpha(spots); }
 };
 
-// One float plane for each channel.
-template <int C>
+// One plane for each channel.
+template <int C, class Sample = float>
 struct Planes : Buffer {
   static constexpr int channels = C;
 
-  [[nodiscard]] PIXEL_FN Packed<float, 1> plane(int c) const {
+  [[nodiscard]] PIXEL_FN Packed<Sample, 1> plane(int c) const {
     return {{data + c * plane_bytes, 0, row_bytes}};
   }
 

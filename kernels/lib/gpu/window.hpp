@@ -9,9 +9,14 @@ namespace kernels {
 struct Edge {
   Border border;
   bool far = false;  // The window may be wider than the image.
+  bool clamps_itself = false;
+
+  // For `clamp` and `zero`: a texture keeps coordinates inside the image at no cost.
+  [[nodiscard]] PIXEL_FN static Edge left_to_texture(Border border) { return {border, false, true}; }
 
   // fold() without its branches and its division, for windows that cross at most one copy of the image.
   [[nodiscard]] PIXEL_FN int place(int i, int n) const {
+    if (clamps_itself) return i;
     if (far) return fold(border, i, n);
     if (border == Border::mirror) i = i < 0 ? -1 - i : (i < n ? i : 2 * n - 1 - i);
     if (border == Border::wrap) i = i < 0 ? i + n : (i < n ? i : i - n);
@@ -42,6 +47,28 @@ PIXEL_FN auto memory_window(const Patch<W, H>& patch, Edge edge, auto fetch) {
                   (static_cast<unsigned>(top + n / W) < static_cast<unsigned>(height));
     }
     return select(inside, pixels, 0.0F);
+  };
+}
+
+// The block's own pixels, which are those of the region, come from a tile. Only the apron is fetched.
+template <int W, int H, int X0, int Y0, int Width, int Height>
+PIXEL_FN auto hybrid_window(const Patch<W, H>& patch, const auto& tile, Region<X0, Y0, Width, Height> /*own*/,
+                            Edge edge, auto fetch) {
+  const Patch<1, 1> first{patch.frame, patch.x, patch.y};
+  return [first, own = tile.window(first), apron = memory_window<true>(first, edge, fetch)](int dx, int dy) {
+    const auto within = [](int i, int n) { return static_cast<unsigned>(i) < static_cast<unsigned>(n); };
+    Pixels<W, H, decltype(own(0, 0))::channels> pixels;
+    UNROLL
+    for (int lane = 0; lane < W * H; ++lane) {
+      const int x = dx + lane % W;
+      const int y = dy + lane / W;
+      const bool is_own = within(first.x + x - X0, Width) & within(first.image_x() + x, first.frame.image.width) &
+                          within(first.y + y - Y0, Height) & within(first.image_y() + y, first.frame.image.height);
+      const auto pixel = is_own ? own(x, y) : apron(x, y);
+      UNROLL
+      for (int c = 0; c < pixel.channels; ++c) pixels[c][lane] = pixel[c][0];
+    }
+    return pixels;
   };
 }
 
