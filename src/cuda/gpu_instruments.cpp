@@ -4,6 +4,7 @@
 #include <chrono>
 #include <numeric>
 
+#include "backend/job_for_mode.hpp"
 #include "compiler/emit.hpp"
 #include "compiler/passes.hpp"
 #include "core/error.hpp"
@@ -84,7 +85,8 @@ class GpuInstruments final : public Instruments {
     return copy_gb_per_s_ = 2e-3 * static_cast<double>(bytes) / median(samples);
   }
 
-  Timeline timeline(const Job& job, Mode mode, const std::stop_token& stop) override {
+  Timeline timeline(const Job& asked, Mode mode, const std::stop_token& stop) override {
+    const Job job = job_for_mode(asked, mode);
     gpu_.tidy();
     const Pipeline& pipeline = *job.pipeline;
     const auto program = programs_.compiled(job, mode, stop);

@@ -4,8 +4,10 @@
 #include <ranges>
 
 #include "backend/instruments.hpp"
+#include "backend/job_for_mode.hpp"
 #include "compiler/cards.hpp"
 #include "compiler/emit.hpp"
+#include "compiler/kernel_arguments.hpp"
 #include "compiler/kernel_headers.hpp"
 #include "compiler/lower.hpp"
 #include "compiler/passes.hpp"
@@ -106,6 +108,8 @@ class Inspector {
   [[nodiscard]] InspectedKernel examine(const Kernel& kernel, double us) const {
     InspectedKernel found;
     found.report = describe_kernel(pipeline_, kernel.group);
+    found.report.bytes_read += bytes_copied_to_arrays(pipeline_, kernel.group);
+    found.report.bytes_written += bytes_copied_to_arrays(pipeline_, kernel.group);
     found.report.us = us;
     found.estimated_us = kernel.schedule.us;
     found.image = pipeline_[kernel.group.writes.front()].size;
@@ -265,8 +269,9 @@ const Fact* InspectedKernel::fact(std::string_view key) const {
   return own != nullptr || functions.empty() ? own : find_fact(functions.front().facts, key);
 }
 
-Inspection inspect(Backend& backend, const Job& job, Mode mode, const InspectionOptions& options,
+Inspection inspect(Backend& backend, const Job& asked, Mode mode, const InspectionOptions& options,
                    const std::stop_token& stop) {
+  const Job job = job_for_mode(asked, mode);
   Instruments* gpu = options.card.empty() ? backend.instruments() : nullptr;
   Inspection inspection;
   inspection.on_this_gpu = gpu != nullptr;

@@ -69,7 +69,7 @@ struct InspectionOptions {
 };
 
 // For a chosen card the job needs no input images.
-Inspection inspect(Backend& backend, const Job& job, Mode mode, const InspectionOptions& options = {},
+Inspection inspect(Backend& backend, const Job& asked, Mode mode, const InspectionOptions& options = {},
                    const std::stop_token& stop = {});
 // The kernels that race() times. For those that draw the window's picture, inspect screen_job_of().
 Inspection inspect(Backend& backend, const Candidate& candidate, const InspectionOptions& options = {},
