@@ -38,9 +38,12 @@ struct Timing {
 
   [[nodiscard]] const RunReport& report(Mode mode) const { return mode == Mode::fused ? fused : staged; }
   [[nodiscard]] bool is_faulty() const { return !identical && !rounds_intermediates(*job.pipeline); }
-  [[nodiscard]] std::string verdict() const { return identical ? "identical" : (is_faulty() ? "DIFFERENT" : "rounded"); }
+  [[nodiscard]] std::string verdict() const {
+    return identical ? "identical" : (is_faulty() ? "DIFFERENT" : "rounded");
+  }
   [[nodiscard]] std::vector<Refusal> refused(Mode mode, const Backend& backend) const {
-    return backend.name() == "cpu" ? cpu_refusals(*job.pipeline, mode) : refusals(*job.pipeline, mode, profile_for_planning());
+    return backend.name() == "cpu" ? cpu_refusals(*job.pipeline, mode)
+                                   : refusals(*job.pipeline, mode, profile_for_planning());
   }
   [[nodiscard]] std::string input() const {
     if (!job.inputs.empty()) return describe_image(job.inputs.front()->info());
@@ -187,14 +190,14 @@ void print_table(const std::vector<Timing>& timings, const Backend& backend, con
     rows.push_back({timing.subject->name, timing.input(), format_fixed(timing.staged.us, 1),
                     std::to_string(timing.staged.kernels.size()), format_fixed(timing.fused.us, 1),
                     std::to_string(timing.fused.kernels.size()),
-                    format_fixed(timing.staged.us / timing.fused.us, 2) + "x",
-                    timing.verdict()});
+                    format_fixed(timing.staged.us / timing.fused.us, 2) + "x", timing.verdict()});
   }
   console.out << backend.device() << "\n\n";
   console.print_table(rows, "llrrrrrl");
   for (const Timing& timing : timings) {
     for (const Mode mode : {Mode::staged, Mode::fused})
-      print_refusals(timing.refused(mode, backend), std::string("the ") + name_of(mode) + " plan of " + timing.subject->name, console.out);
+      print_refusals(timing.refused(mode, backend),
+                     std::string("the ") + name_of(mode) + " plan of " + timing.subject->name, console.out);
   }
 
   std::vector<std::string> spread;
@@ -220,8 +223,7 @@ bool bench_command(const BenchOptions& options, BackendChoice backend_choice, co
   (console.json ? print_json : print_table)(timings, *backend, console);
 
   const bool is_sound = std::ranges::none_of(timings, &Timing::is_faulty);
-  if (!is_sound)
-    console.note("fused and staged results differ, which is a fault; run 'fuselab-cli verify'");
+  if (!is_sound) console.note("fused and staged results differ, which is a fault; run 'fuselab-cli verify'");
   return is_sound;
 }
 

@@ -215,7 +215,7 @@ bool explain_command(const ExplainOptions& options, BackendChoice backend, const
                 {"size", {subject.size.width, subject.size.height}},
                 {"planning_ms", planning.count()},
                 {"kernels", kernels_as_json(found.kernels, options.source)},
-{"not_honoured", refusals_as_json(refused)}};
+                {"not_honoured", refusals_as_json(refused)}};
     if (found.inspection) add_inspection(*found.inspection, options, object);
     if (found.timeline) object["timeline"] = timeline_as_json(*found.timeline);
     console.print_json(object);

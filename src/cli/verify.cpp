@@ -38,7 +38,7 @@ void print_report(const VerifyReport& report, bool on_gpu, const Console& consol
        summary_row(report.graphs, "random graphs are identical, fused and staged"),
        summary_row(report.screen, "pictures are identical however they are drawn (" +
                                       std::to_string(report.generic_draws) + " first by generic kernels)"),
- summary_row(report.plans, "plan choices give the bits of the planner's own plan")},
+       summary_row(report.plans, "plan choices give the bits of the planner's own plan")},
       "lrl");
 }
 

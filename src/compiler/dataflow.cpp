@@ -130,7 +130,8 @@ class Tracer {
     Reader reader{id, std::nullopt, {}, false, path_of(pipeline_, id)};
     if (!values_[input].direct && (reader.path == MemoryPath::global || uses_texture(reader.path))) {
       flow_.obstacle = std::string("The next step is set to read ") +
-                       (uses_texture(reader.path) ? "a texture" : "global memory") + ", so this result is stored.";
+                       (uses_texture(reader.path) ? "a texture" : "global memory") +
+                       ", so this result is stored.";
     }
     if (wants_tile(id)) {
       reader.tile = reader.path == MemoryPath::hybrid

@@ -116,7 +116,8 @@ class Emitter {
 
   [[nodiscard]] std::string bounds() const {
     constexpr int registers_of_a_block = 65536;
-    const int cap = std::min(schedule_.tiling.chosen.registers, registers_of_a_block / schedule_.tiling.threads);
+    const int cap =
+        std::min(schedule_.tiling.chosen.registers, registers_of_a_block / schedule_.tiling.threads);
     return cap == 0 ? "__launch_bounds__(threads)" : text("REGISTER_CAP(", cap, ", threads)");
   }
 
@@ -284,11 +285,11 @@ class Emitter {
     fetch(text("tile", index, ".apply_wrap", reach), tile.wrap_fetch, tile.value, MemoryPath::global);
   }
 
-  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers, MemoryPath path = MemoryPath::automatic) {
+  void steps(const Recipe& recipe, const char* spots, const std::vector<Reader>& readers,
+             MemoryPath path = MemoryPath::automatic) {
     for (const StageId id : recipe.from_memory) {
       const char* method = pipeline_[id].is_alpha ? ".alpha(" : ".read(";
-      line("const auto ", value(id), " = ", memory_of(id, path), method, spots,
-           ");");
+      line("const auto ", value(id), " = ", memory_of(id, path), method, spots, ");");
     }
     for (const int tile : recipe.from_tiles)
       line("const auto ", value(flow_.tiles[tile].value), " = tile", tile, ".read(patch);");
@@ -341,7 +342,8 @@ class Emitter {
       const MemoryPath path = path_of(pipeline_, id);
       std::string memory = memory_of(input, path);
       if (pipeline_[input].is_alpha)
-        memory = text("AlphaOf<", uses_texture(path) ? texture_type(input) : buffer_type(pipeline_, input), ">{", memory, "}");
+        memory = text("AlphaOf<", uses_texture(path) ? texture_type(input) : buffer_type(pipeline_, input),
+                      ">{", memory, "}");
       inputs += text(", far_input<", input_channels(pipeline_, stage), ">(", memory, ", ", size_of(input),
                      ", ", border_of(id), ")");
     }
@@ -356,7 +358,8 @@ class Emitter {
     const auto is_gather = [&](StageId id) { return pipeline_[id].kind == StageKind::gather; };
     if (clamps && uses_texture(reader.path) && std::ranges::none_of(reader.fetch.computed, is_gather))
       return text("Edge::left_to_texture(", text_of(stage.border), ")");
-    const bool far = kernel_.generic || (!clamps && (stage.radius_x > stage.size.width || stage.radius_y > stage.size.height));
+    const bool far = kernel_.generic ||
+                     (!clamps && (stage.radius_x > stage.size.width || stage.radius_y > stage.size.height));
     return text("Edge{", border_of(reader.stage), far ? ", true}" : "}");
   }
 
@@ -366,7 +369,8 @@ class Emitter {
     const Stage& stage = pipeline_[id];
     const std::string window =
         reader.tile ? text("hybrid_window(patch, tile", *reader.tile, ", Region<", text_of(region_), ">{}, ")
-                    : text("memory_window<", kernel_.generic || reaches_across(stage) ? "true" : "false", ">(patch, ");
+                    : text("memory_window<", kernel_.generic || reaches_across(stage) ? "true" : "false",
+                           ">(patch, ");
     fetch(text(named("const auto window", id), " = ", window, edge_of(reader), ", "), reader.fetch,
           stage.inputs.front(), reader.path);
     call(id, named("window", id));
@@ -378,7 +382,8 @@ class Emitter {
         kernel_.generic ? named("args.taps", id) + ".count" : text(pipeline_[id].resampling->taps);
     const std::string start = text("const auto ", value(id), named(" = stage", id));
     if (reader.tile) return line(start, ".from_tile(patch, ", count, ", tile", *reader.tile, ");");
-    fetch(text(start, ".from_memory(patch, ", count, ", "), reader.fetch, pipeline_[id].inputs.front(), reader.path);
+    fetch(text(start, ".from_memory(patch, ", count, ", "), reader.fetch, pipeline_[id].inputs.front(),
+          reader.path);
   }
 
   const Pipeline& pipeline_;

@@ -22,7 +22,7 @@ std::vector<KernelExplanation> explain(const Pipeline& lowered, Mode mode, const
                        .shared_bytes = kernel.schedule.demand.shared_bytes,
                        .estimated_us = kernel.schedule.us,
                        .source = emit(pipeline, kernel),
- .bytes_copied = copied});
+                       .bytes_copied = copied});
   }
   return kernels;
 }

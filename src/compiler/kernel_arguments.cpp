@@ -50,7 +50,8 @@ void put(std::byte* place, const T& value) {
 }
 
 // As lib/gpu/textured.hpp has it: the texture, and for planes their height.
-void put_texture(std::byte* place, const Pipeline& pipeline, StageId id, Backing backing, const Bindings& bindings) {
+void put_texture(std::byte* place, const Pipeline& pipeline, StageId id, Backing backing,
+                 const Bindings& bindings) {
   const Texels texels{id, static_cast<const char*>(bindings.buffer(id)), texture_size(pipeline[id]),
                       buffer_layout(pipeline, id).row_bytes, element_bytes(pipeline, id)};
   put(place, bindings.texture(texels, backing));
@@ -94,7 +95,8 @@ std::vector<Argument> arguments_of(const Pipeline& pipeline, const Group& group,
     if (stage.resampling) arguments.push_back({Kind::taps, id});
     if (stage.volume) arguments.push_back({Kind::volume, id});
     if (!stage.definition.empty()) arguments.push_back({Kind::definition, id});
-    if (!stage.table.empty() && !(generic && stage.resampling)) arguments.push_back({has_global_taps(pipeline, id) ? Kind::global_table : Kind::table, id});
+    if (!stage.table.empty() && !(generic && stage.resampling))
+      arguments.push_back({has_global_taps(pipeline, id) ? Kind::global_table : Kind::table, id});
     if (generic && (stage.kind == StageKind::stencil || stage.far_inputs > 0))
       arguments.push_back({Kind::border, id});
   }
@@ -113,7 +115,8 @@ std::string buffer_type(const Pipeline& pipeline, StageId id) {
   const Stage& stage = pipeline[id];
   if (!is_packed(stage)) {
     constexpr std::array ends{">", ", Half>", ", u8>"};
-    return "Planes<" + std::to_string(stage.channels) + ends.at(static_cast<size_t>(storage_of(pipeline, id)));
+    return "Planes<" + std::to_string(stage.channels) +
+           ends.at(static_cast<size_t>(storage_of(pipeline, id)));
   }
   const ImageInfo& image = image_of(pipeline, id);
   const std::string count = std::to_string(image.samples());

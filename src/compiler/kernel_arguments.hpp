@@ -13,7 +13,20 @@ constexpr size_t most_argument_bytes = 4096;
 
 struct Argument {
   // Those with pointers come first, so the struct has no gaps.
-  enum class Kind { read, write, array_texture, linear_texture, global_table, taps, volume, origin, size, definition, table, border };
+  enum class Kind {
+    read,
+    write,
+    array_texture,
+    linear_texture,
+    global_table,
+    taps,
+    volume,
+    origin,
+    size,
+    definition,
+    table,
+    border
+  };
 
   Kind kind;
   StageId stage;

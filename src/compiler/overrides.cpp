@@ -28,6 +28,16 @@ NodeChoices read_choices(const PlanChoices& choices) {
           option_of<TapMemory>(choices, "taps")};
 }
 
+bool is_mainly_a_pass(const Pipeline& pipeline, const std::string& node) {
+  bool has_pass = false;
+  for (StageId id = 0; id < pipeline.size(); ++id) {
+    if (!computes(pipeline, node, id)) continue;
+    if (pipeline[id].kind == StageKind::stencil) return false;
+    has_pass = has_pass || pipeline[id].pass;
+  }
+  return has_pass;
+}
+
 void add_launch(Hasher& hasher, const LaunchChoices& launch) {
   hasher.add(launch.block.width).add(launch.block.height).add(launch.pixels).add(launch.registers);
 }
@@ -45,13 +55,15 @@ uint64_t Overrides::hash() const {
   return hasher.value();
 }
 
-std::shared_ptr<const Overrides> read_overrides(const Graph& graph, const Pipeline& pipeline, const WireContents& wires) {
+std::shared_ptr<const Overrides> read_overrides(const Graph& graph, const Pipeline& pipeline,
+                                                const WireContents& wires) {
   Overrides overrides;
   overrides.intermediates = option_of<Storage>(graph.plan, "intermediates");
   overrides.pinned = plan_choice(graph.plan, "tuning") == "off";
   for (const Node& node : graph.nodes) {
     if (node.plan.empty() || node.bypass || !wires.contains(node.id)) continue;
     NodeChoices& choices = overrides.nodes[node.id] = read_choices(node.plan);
+    choices.is_pass = is_mainly_a_pass(pipeline, node.id);
     for (StageId id = 0; id < pipeline.size(); ++id) {
       if (std::ranges::count(wires.at(node.id), pipeline[id].content) > 0 && computes(pipeline, node.id, id))
         choices.results.push_back(id);
@@ -108,7 +120,9 @@ LaunchChoices launch_choices(const Pipeline& pipeline, const Group& group) {
   for (const StageId id : group.stages) {
     if (pipeline[id].kind == StageKind::store) continue;
     for (const int node : pipeline[id].nodes) {
-      const LaunchChoices& wish = choices_of(pipeline, pipeline.node_ids[node]).launch;
+      const NodeChoices& choices = choices_of(pipeline, pipeline.node_ids[node]);
+      if (choices.is_pass) continue;
+      const LaunchChoices& wish = choices.launch;
       if (launch.block == Size{}) launch.block = wish.block;
       if (launch.pixels == 0) launch.pixels = wish.pixels;
       if (launch.registers == 0) launch.registers = wish.registers;
@@ -146,8 +160,9 @@ const char* path_obstacle(const Pipeline& pipeline, StageId id, MemoryPath path)
 MemoryPath path_of(const Pipeline& pipeline, StageId id) {
   if (!pipeline.overrides || !has_memory_path(pipeline[id])) return MemoryPath::automatic;
   for (const int node : pipeline[id].nodes) {
-    const MemoryPath path = choices_of(pipeline, pipeline.node_ids[node]).memory;
-    if (path != MemoryPath::automatic && path_obstacle(pipeline, id, path) == nullptr) return path;
+    const NodeChoices& choices = choices_of(pipeline, pipeline.node_ids[node]);
+    if (choices.is_pass || choices.memory == MemoryPath::automatic) continue;
+    if (path_obstacle(pipeline, id, choices.memory) == nullptr) return choices.memory;
   }
   return MemoryPath::automatic;
 }

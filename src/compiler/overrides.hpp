@@ -31,13 +31,15 @@ struct NodeChoices {
   MemoryPath memory = MemoryPath::automatic;
   TapMemory taps = TapMemory::automatic;
   std::vector<StageId> results = {};  // Of the colour and alpha on its wire, those that it computes.
+  // Its work is a whole-image pass, and any stages around that only pad or look up. Only `cut` applies to it.
+  bool is_pass = false;
 };
 
 struct Overrides {
   std::map<std::string, NodeChoices> nodes;  // By id: only those that choose something.
   Storage intermediates = Storage::float32;
   Storage rounded_storage = Storage::float32;  // Of the stages that intermediates.hpp adds.
-  bool pinned = false;  // Tuning is off.
+  bool pinned = false;                         // Tuning is off.
 
   [[nodiscard]] uint64_t hash() const;
 };

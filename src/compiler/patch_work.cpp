@@ -108,11 +108,21 @@ class Counter {
     return straight_code(2 * accesses + conversions, 1 + conversions, 0, transactions);
   }
 
+  // A multiprocessor's texture unit gives four texels a cycle, and half as many when they lie apart.
+  [[nodiscard]] Work texture_row(StageId id, double columns) const {
+    constexpr double transactions_a_fetch = 6;
+    Work work = memory_row(id, columns, false);
+    const int planes = pipeline_[id].kind == StageKind::load ? 1 : pipeline_[id].channels;
+    work.transactions = planes * columns * transactions_a_fetch * (width_ == 1 ? 1 : 2);
+    return work;
+  }
+
   // Loading `columns` pixels of a row, and running the recipe's point stages on them.
-  [[nodiscard]] Work fetch_row(const Recipe& recipe, double columns, bool own_columns) const {
+  [[nodiscard]] Work fetch_row(const Recipe& recipe, double columns, bool own_columns,
+                               MemoryPath path = MemoryPath::automatic) const {
     Work work;
     for (const StageId id : recipe.from_memory) {
-      work += memory_row(id, columns, own_columns);
+      work += uses_texture(path) ? texture_row(id, columns) : memory_row(id, columns, own_columns);
       work.loaded += columns * pixel_bytes(id);
     }
     for (const StageId id : recipe.computed) {
@@ -154,7 +164,7 @@ class Counter {
     constexpr double share_of_apron = 0.25;
     Work read = tile_row(stage.inputs.front(), 1);
     read += straight_code(2, 4);
-    read += fetch_row(reader.fetch, 1, false) * share_of_apron;
+    read += fetch_row(reader.fetch, 1, false, reader.path) * share_of_apron;
     add_rows(total_, read * (stage.operations.reads * width_));
     add_rows(total_, math_of(stage.operations) * width_);
     total_.fixed.waits += 1;
@@ -178,7 +188,7 @@ class Counter {
     }
 
     Work row = reader.tile ? tile_row(stage.inputs.front(), columns)
-                           : fetch_row(reader.fetch, columns, stage.radius_x == 0 && !uses_texture(reader.path));
+                           : fetch_row(reader.fetch, columns, stage.radius_x == 0, reader.path);
     if (reader.tile && square && trips > 1)
       row = row * width_;  // A column of unknown alignment needs sorting out.
     if (!reader.tile) {

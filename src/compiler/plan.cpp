@@ -40,14 +40,19 @@ std::vector<Tiling> chosen_tilings(Staging staging, const LaunchChoices& chosen)
   constexpr int register_budget = 96;
   const std::vector<Size> blocks = chosen.block != Size{}
                                        ? std::vector{chosen.block}
-                                       : std::vector<Size>{{16, 8}, {16, 16}, {32, 4}, {32, 8}, {64, 2}, {64, 4}, {128, 1}, {128, 2}, {256, 1}};
+                                       : std::vector<Size>{{16, 8}, {16, 16}, {32, 4},  {32, 8}, {64, 2},
+                                                           {64, 4}, {128, 1}, {128, 2}, {256, 1}};
   std::vector<Tiling> tilings;
   for (const Size block : blocks) {
     for (const int width : {1, 4}) {
       for (const int height : {1, 2, 4, 8, 12, 16, 32}) {
         if (chosen.pixels != 0 && width * height != chosen.pixels) continue;
-        tilings.push_back({staging, {block.width * width, block.height * height}, block.width * block.height,
-                           register_budget, chosen, {width, height}});
+        tilings.push_back({staging,
+                           {block.width * width, block.height * height},
+                           block.width * block.height,
+                           register_budget,
+                           chosen,
+                           {width, height}});
       }
     }
   }
@@ -122,7 +127,8 @@ std::string search_schedules(const Pipeline& pipeline, const Group& group, const
                                            found = true;
                                            visit(schedule);
                                          });
-  if (found || std::ranges::none_of(group.stages, [&](StageId id) { return is_tile_too_large(pipeline, id, device); }))
+  if (found ||
+      std::ranges::none_of(group.stages, [&](StageId id) { return is_tile_too_large(pipeline, id, device); }))
     return obstacle;
   return search_stagings(pipeline, group, device, search, spills, chosen, {Staging::untiled}, visit);
 }
@@ -177,14 +183,18 @@ Tiling choose_tiling(const Pipeline& pipeline, const Group& group, const DeviceP
   double least = std::numeric_limits<double>::infinity();
   // If the user's block and pixels make tiles too large, it gives up one, and then both.
   const auto [block, pixels, registers] = launch_choices(pipeline, group);
-  for (const LaunchChoices& launch : {LaunchChoices{block, pixels, registers}, {block, 0, registers}, {{}, pixels, registers}, {{}, 0, registers}}) {
-    search_schedules(pipeline, group, device, Search::thorough, spills, launch, [&](const Schedule& schedule) {
-      const double score = variation != 0 ? static_cast<double>(random()) : schedule.us;
-      if (score < least) {
-        least = score;
-        chosen = schedule.tiling;
-      }
-    });
+  for (const LaunchChoices& launch : {LaunchChoices{block, pixels, registers},
+                                      {block, 0, registers},
+                                      {{}, pixels, registers},
+                                      {{}, 0, registers}}) {
+    search_schedules(pipeline, group, device, Search::thorough, spills, launch,
+                     [&](const Schedule& schedule) {
+                       const double score = variation != 0 ? static_cast<double>(random()) : schedule.us;
+                       if (score < least) {
+                         least = score;
+                         chosen = schedule.tiling;
+                       }
+                     });
     if (std::isfinite(least)) break;
   }
   return chosen;
@@ -199,7 +209,8 @@ Kernel pass_kernel(const Pipeline& pipeline, Group group) {
 }
 
 bool is_tunable(const Pipeline& pipeline, const Group& group) {
-  return !is_pass(pipeline, group) && !is_pinned(pipeline) && launch_choices(pipeline, group) == LaunchChoices{};
+  return !is_pass(pipeline, group) && !is_pinned(pipeline) &&
+         launch_choices(pipeline, group) == LaunchChoices{};
 }
 
 Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const PlanOptions& options) {

@@ -47,12 +47,13 @@ class Auditor {
  private:
   static bool holds(const Group& group, StageId id) { return std::ranges::binary_search(group.stages, id); }
 
-  void refuse(const char* choice, std::string reason) { found_.push_back({node_, choice, std::move(reason)}); }
+  void refuse(const char* choice, std::string reason) {
+    found_.push_back({node_, choice, std::move(reason)});
+  }
 
   [[nodiscard]] std::string lack_of(const std::string& what) const {
     if (stages_.empty()) return name_ + " computes nothing here, so it has no " + what + ".";
-    const auto pass = std::ranges::find_if(stages_, [&](StageId id) { return pipeline_[id].pass != nullptr; });
-    if (pass == stages_.end()) return name_ + " has no " + what + ".";
+    if (!choices_.is_pass) return name_ + " has no " + what + ".";
     return name_ + " runs as a whole-image pass with kernels of its own, so it has no " + what + ".";
   }
 
@@ -61,7 +62,8 @@ class Auditor {
     for (const StageId id : stages) {
       for (const int node : pipeline_[id].nodes) {
         const std::string& other = pipeline_.node_ids[node];
-        if (wish(choices_of(pipeline_, other)) != wish(NodeChoices{})) return in_quotes(other);
+        const NodeChoices& choices = choices_of(pipeline_, other);
+        if (!choices.is_pass && wish(choices) != wish(NodeChoices{})) return in_quotes(other);
       }
     }
     return "another node";
@@ -71,32 +73,36 @@ class Auditor {
   void check_launch(const Plan& plan, const char* choice, T LaunchChoices::* member) {
     const T wanted = choices_.launch.*member;
     if (wanted == T{}) return;
+    if (choices_.is_pass) return refuse(choice, lack_of("generated kernel to shape"));
     bool has_kernel = false;
     for (const Kernel& kernel : plan) {
       const Group& group = kernel.group;
-      if (is_pass(pipeline_, group) || std::ranges::none_of(stages_, [&](StageId id) { return holds(group, id); }))
+      if (is_pass(pipeline_, group) ||
+          std::ranges::none_of(stages_, [&](StageId id) { return holds(group, id); }))
         continue;
       has_kernel = true;
       if (launch_choices(pipeline_, group).*member != wanted) {
-        const std::string rival = rival_in(group.stages, [&](const NodeChoices& c) { return c.launch.*member; });
+        const std::string rival =
+            rival_in(group.stages, [&](const NodeChoices& c) { return c.launch.*member; });
         return refuse(choice, name_ + " shares a kernel with " + rival +
                                   ", which chooses otherwise. Force a cut between them, or choose alike.");
       }
       if (kernel.schedule.tiling.chosen.*member != wanted)
         return refuse(choice, "The tiles of the kernel of " + name_ + " would not fit in shared memory.");
     }
-    if (!has_kernel) refuse(choice, lack_of("generated kernel"));
+    if (!has_kernel) refuse(choice, lack_of("generated kernel to shape"));
   }
 
   void refuse_for_rival(const char* choice, StageId id, auto wish) {
-    refuse(choice, name_ + " shares its work with " + rival_in({&id, 1}, wish) + ", which chooses otherwise.");
+    refuse(choice,
+           name_ + " shares its work with " + rival_in({&id, 1}, wish) + ", which chooses otherwise.");
   }
 
   void check_memory(const Plan& plan) {
     std::string obstacle;
     bool is_taken = false;
     for (const StageId id : stages_) {
-      if (!has_memory_path(pipeline_[id])) continue;
+      if (choices_.is_pass || !has_memory_path(pipeline_[id])) continue;
       if (const char* cause = path_obstacle(pipeline_, id, choices_.memory)) {
         obstacle = name_ + " " + cause;
         continue;

@@ -36,7 +36,7 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflo
       device_(device),
       results_(pipeline[group.writes.front()].size),
       bytes_(static_cast<double>(bytes_read(pipeline, group) + bytes_written(pipeline, group) +
- 2 * bytes_copied_to_arrays(pipeline, group))),
+                                 2 * bytes_copied_to_arrays(pipeline, group))),
       work_(flow.phases.size()),
       needed_(flow.phases.size()) {
   std::vector<Size> aprons(flow.phases.size());
@@ -60,7 +60,8 @@ Scheduler::Scheduler(const Pipeline& pipeline, const Group& group, const Dataflo
 }
 
 // Tall patches share most loads, but every thread should have one. So it tries, for each width, the tallest
-// that the registers allow and that still fills the threads evenly. If the tiling leaves it none, the patch is empty.
+// that the registers allow and that still fills the threads evenly. If the tiling leaves it none, the patch
+// is empty.
 PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tiling, Demand& demand) const {
   PhaseSchedule best;
   Work best_work;
@@ -84,9 +85,11 @@ PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tili
     const int columns = divide_up(needed.x1 - left, width);
     if (pixels == 0 && given.height > tallest) continue;
     const int fixed = pixels != 0 ? pixels / width : given.height;
-    const int rounds = divide_up(columns * divide_up(needed.height(), fixed != 0 ? fixed : tallest), tiling.threads);
-    const int height =
-        fixed != 0 ? fixed : round_up(divide_up(needed.height(), rounds * tiling.threads / columns), work.height_multiple);
+    const int rounds =
+        divide_up(columns * divide_up(needed.height(), fixed != 0 ? fixed : tallest), tiling.threads);
+    const int height = fixed != 0 ? fixed
+                                  : round_up(divide_up(needed.height(), rounds * tiling.threads / columns),
+                                             work.height_multiple);
     const int rows = divide_up(needed.height(), height);
 
     // Threads with no patch cost no issue slots, but they hold registers that a busy warp could use.

@@ -14,7 +14,7 @@ struct Tiling {
   Staging staging = Staging::direct_column;
   Size tile;  // The results to ask of one block. The width is a multiple of four.
   int threads = 256;
-  int register_budget = 64;  // Bounds the patches, by the estimate of what they need.
+  int register_budget = 64;   // Bounds the patches, by the estimate of what they need.
   LaunchChoices chosen = {};  // Those of the user's that it honours.
   Size patch = {};            // If set, the last phase has this one, and the tile has one for each thread.
 

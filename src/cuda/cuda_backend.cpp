@@ -32,7 +32,9 @@ class CudaBackend final : public Backend {
     return {programs_.compiles(), gpu_.launches, gpu_.downloads};
   }
 
-  bool prepare(const Job& job, Mode mode) override { return programs_.if_compiled(job_for_mode(job, mode), mode) != nullptr; }
+  bool prepare(const Job& job, Mode mode) override {
+    return programs_.if_compiled(job_for_mode(job, mode), mode) != nullptr;
+  }
 
   RunResult run(const Job& asked, Mode mode, std::stop_token stop) override {
     const Job job = job_for_mode(asked, mode);
@@ -171,7 +173,7 @@ class CudaBackend final : public Backend {
   std::map<std::pair<Layout, Depth>, size_t> generic_progress_;  // An edit interrupts it, and it resumes.
   std::vector<Program> compiling_ahead_;
   uint64_t drawn_shape_ = 0, drawn_staged_shape_ = 0;  // They differ with narrow intermediates.
-  std::array<KeptResults, 2> kept_;  // By mode.
+  std::array<KeptResults, 2> kept_;                    // By mode.
   std::vector<SharedImage> kept_inputs_;
 };
 

@@ -129,7 +129,8 @@ Steps Execution::launches_of(const Kernel& kernel, CUfunction function, uint64_t
   bindings.global_table = [&](std::span<const float> table) {
     const std::span<const std::byte> bytes = std::as_bytes(table);
     const uint64_t hash = Hasher().add_bytes(bytes.data(), bytes.size()).value();
-    return address_of(tables_.emplace_back(gpu_.table(hash, [&] { return std::vector(bytes.begin(), bytes.end()); })));
+    return address_of(
+        tables_.emplace_back(gpu_.table(hash, [&] { return std::vector(bytes.begin(), bytes.end()); })));
   };
   const Schedule& schedule = kernel.schedule;
   const Size size = pipeline_[kernel.group.writes.front()].size;

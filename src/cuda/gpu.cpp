@@ -186,7 +186,8 @@ std::shared_ptr<const ImageArray> Gpu::array_for(const Texels& texels, const Sha
 }
 
 void Gpu::fill(const ImageArray& array, const Texels& texels) const {
-  CUDA_MEMCPY2D copy = rows_copy(static_cast<size_t>(texels.size.width) * texels.texel_bytes, texels.size.height);
+  CUDA_MEMCPY2D copy =
+      rows_copy(static_cast<size_t>(texels.size.width) * texels.texel_bytes, texels.size.height);
   copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
   copy.srcDevice = reinterpret_cast<CUdeviceptr>(texels.data);
   copy.srcPitch = texels.row_bytes;

@@ -43,7 +43,8 @@ struct ImageArray {
   int64_t last_job = 0;
 };
 
-// Both kinds of texture give a pixel's bytes as integers. Their coordinates count pixels, and stop at the edges.
+// Both kinds of texture give a pixel's bytes as integers. Their coordinates count pixels, and stop at the
+// edges.
 TextureObject linear_texture(const Texels& texels);
 
 class Gpu {

@@ -51,7 +51,8 @@ bool Programs::learn_spills(const Pipeline& pipeline, const Program& program) {
   for (size_t i = 0; i < program.plan.size(); ++i) {
     const Kernel& kernel = program.plan[i];
     // A single stage that still spills with the smallest patches has to be lived with.
-    if (!program.spills(i) || kernel.spills > spills_before_cut || stays_as_asked(pipeline, kernel.group)) continue;
+    if (!program.spills(i) || kernel.spills > spills_before_cut || stays_as_asked(pipeline, kernel.group))
+      continue;
     int& spills = log_.experience.spills[shape_of(pipeline, kernel.group)];
     spills = std::max(spills, kernel.spills + 1);
     learned = true;

@@ -173,8 +173,9 @@ class Verifier {
     to_compile_.emplace_back(job, mode);
     to_compile_.emplace_back(expected, mode);
     return [this, job, expected, mode] {
-      require_identical(difference(tested_.run(job, mode, {}).outputs.at(0), tested_.run(expected, mode, {}).outputs.at(0)),
-                        "the chosen plan and the planner's own");
+      require_identical(
+          difference(tested_.run(job, mode, {}).outputs.at(0), tested_.run(expected, mode, {}).outputs.at(0)),
+          "the chosen plan and the planner's own");
     };
   }
 

@@ -35,11 +35,12 @@ struct VerifyReport {
   VerifySection filters;     // Each filter agrees with the reference, within its tolerance.
   VerifySection graphs;      // On random graphs, fused equals staged to the bit.
   VerifySection screen;      // Every way to draw a picture gives the same one.
-  VerifySection plans;  // No plan choice changes a bit, but by the rounding that it asks for.
+  VerifySection plans;       // No plan choice changes a bit, but by the rounding that it asks for.
   size_t generic_draws = 0;  // The screen cases in which generic kernels did stand in.
 
   [[nodiscard]] bool passed() const {
-    return filters.failures.empty() && graphs.failures.empty() && screen.failures.empty() && plans.failures.empty();
+    return filters.failures.empty() && graphs.failures.empty() && screen.failures.empty() &&
+           plans.failures.empty();
   }
 };
 

@@ -164,7 +164,8 @@ class PlanCases {
     }
     for (const auto& [name, option] : choices) {
       next.name += " " + name + "=" + std::get<std::string>(option);
-      if (std::ranges::count(graph_plan_choices(), name, &ParamSpec::name) > 0) next.graph.plan[name] = option;
+      if (std::ranges::count(graph_plan_choices(), name, &ParamSpec::name) > 0)
+        next.graph.plan[name] = option;
     }
     const ImageInfo info{size, layouts[turn_ % layouts.size()], depths[turn_ % depths.size()]};
     next.inputs.push_back(random_image(info, Alpha::with_holes, dice_));
@@ -210,7 +211,8 @@ std::vector<VerifyCase> plan_cases(uint32_t seed) {
   add_options("taps", "gaussian 2");
   add_options("taps", "box 20");
   add_options("cut", "gamma 2 | sobel | invert");
-  for (const char* chain : {"brightness 1.5 | gaussian 1 | sobel", "gamma 2 | box 1 | flip", "invert | median 1 | contrast 2"})
+  for (const char* chain :
+       {"brightness 1.5 | gaussian 1 | sobel", "gamma 2 | box 1 | flip", "invert | median 1 | contrast 2"})
     add_options("intermediates", chain);
   return std::move(made.cases);
 }

@@ -95,7 +95,9 @@ inline uint4 fetch_texel(unsigned long long handle, float x, float y) {
   const auto& texture = *reinterpret_cast<const shim::Texture*>(handle);
   const auto cell = [](float at, int length) { return at < 0 ? 0L : (at < length ? long(at) : length - 1L); };
   uint4 texel{};
-  std::memcpy(&texel, texture.data + cell(y, texture.height) * texture.row_bytes + cell(x, texture.width) * texture.texel_bytes,
+  std::memcpy(&texel,
+              texture.data + cell(y, texture.height) * texture.row_bytes +
+                  cell(x, texture.width) * texture.texel_bytes,
               texture.texel_bytes);
   return texel;
 }

@@ -193,7 +193,9 @@ std::vector<Image> run_with(const Kernels& kernels, const HostRun& run) {
                     [&](const ResampleTable& table) { return memory.table(table); },
                     &kernels::VolumeTable::on_host};
   bindings.texture = [&](const Texels& texels, Backing backing) { return memory.texture(texels, backing); };
-  bindings.global_table = [&](std::span<const float> table) { return memory.copy_of(table.data(), table.size_bytes()); };
+  bindings.global_table = [&](std::span<const float> table) {
+    return memory.copy_of(table.data(), table.size_bytes());
+  };
   std::array<uint64_t, 2> surface{};
   if (run.to_surface) {
     outputs[0] = Image({run.pipeline.outputs[0].info.size, Layout::rgba});

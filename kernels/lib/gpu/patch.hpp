@@ -4,7 +4,8 @@
 #include "lib/gpu/arguments.hpp"
 #include "lib/pixel.hpp"
 
-// Before CUDA 12.4, the only way to cap a kernel's registers is to ask that so many of its blocks fit at once.
+// Before CUDA 12.4, the only way to cap a kernel's registers is to ask that so many of its blocks fit at
+// once.
 #if defined(__CUDACC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
 #define REGISTER_CAP(registers, threads) __maxnreg__(registers)
 #else

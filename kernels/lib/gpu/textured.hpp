@@ -56,7 +56,8 @@ struct Textured<Planes<C, Sample>> {
     for (int c = 0; c < C; ++c) {
       Spots<W, H, Run> in_plane = spots;
       UNROLL
-      for (int row = 0; C > 1 && row < H; ++row) in_plane.y[row] = c * height + clamp_index(spots.y[row], height - 1);
+      for (int row = 0; C > 1 && row < H; ++row)
+        in_plane.y[row] = c * height + clamp_index(spots.y[row], height - 1);
       pixels[c] = planes.read(in_plane)[0];
     }
     return pixels;

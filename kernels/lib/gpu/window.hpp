@@ -62,8 +62,9 @@ PIXEL_FN auto hybrid_window(const Patch<W, H>& patch, const auto& tile, Region<X
     for (int lane = 0; lane < W * H; ++lane) {
       const int x = dx + lane % W;
       const int y = dy + lane / W;
-      const bool is_own = within(first.x + x - X0, Width) & within(first.image_x() + x, first.frame.image.width) &
-                          within(first.y + y - Y0, Height) & within(first.image_y() + y, first.frame.image.height);
+      const bool is_own =
+          within(first.x + x - X0, Width) & within(first.image_x() + x, first.frame.image.width) &
+          within(first.y + y - Y0, Height) & within(first.image_y() + y, first.frame.image.height);
       const auto pixel = is_own ? own(x, y) : apron(x, y);
       UNROLL
       for (int c = 0; c < pixel.channels; ++c) pixels[c][lane] = pixel[c][0];
