@@ -56,9 +56,11 @@ void take_in_filters(FilterWatcher& watcher, Lab& lab) {
   if (news.filters) {
     const UserFilters& before = user_filters();
     install_user_filters(std::move(*news.filters));
+    const Graph unfitted = lab.graph();
     reconcile_nodes(lab.graph(), before);
     if (lab.message && lab.message->text.starts_with(working)) lab.message.reset();
-    const std::string changes = what_changed(before);
+    std::string changes = what_changed(before);
+    if (lab.graph() != unfitted) changes += "\nNodes were fitted to its new parameters.";
     if (!changes.empty() && !(lab.message && lab.message->is_error)) lab.say(changes);
   }
   if (news.compiling.empty() || (lab.message && lab.message->is_error)) return;

@@ -247,6 +247,7 @@ void refuse_filter(const UserFilter& filter, int line, std::string message, std:
 UserFilter read_user_header(const std::filesystem::path& file, std::string text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  std::erase(text, '\r');
   UserFilter filter;
   filter.file = file;
   filter.spec.name = file.stem().string();
@@ -308,7 +309,12 @@ std::vector<FilterMistake> mistakes_in_log(const UserFilter& filter, std::string
       line_after = line;
     }
   }
-  if (mistakes.empty() && unplaced.empty()) add(0, "the compiler failed: " + std::string(trimmed(log)));
+  const bool is_about_header =
+      !unplaced.empty() && (contains(log, filter.type) || contains(log, "static assertion"));
+  if (mistakes.empty() && !is_about_header) {
+    return {{filter.file, 0, "the compiler failed: " + plain_message(std::string(trimmed(log))),
+             "If the header is sound, check that the compiler knows C++20, as g++ 12 does."}};
+  }
   if (mistakes.empty()) {
     const bool is_about_inputs = contains(unplaced, "one input");
     const char* subject = is_about_inputs ? "info" : contains(unplaced, "access()") ? "access" : "operator";

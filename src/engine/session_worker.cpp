@@ -253,6 +253,7 @@ void SessionWorker::run_studies(Pace pace) {
     const std::stop_callback on_edit(pace == Pace::live ? abandonment_ : interruption_, stop);
     const std::stop_callback on_withdrawal(study->withdrawal.get_token(), stop);
     try {
+      const SteadyCatalog steady;
       study->order.run(*backend_, either.get_token());
     } catch (const Cancelled&) {
       continue;

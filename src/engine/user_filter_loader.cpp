@@ -26,6 +26,11 @@ bool is_plain_word(std::string_view word) {
          word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
 }
 
+bool has_possible_range(const ParamSpec& param) {
+  return param.min <= param.slider_min && param.slider_min < param.slider_max &&
+         param.slider_max <= param.max && (!param.logarithmic || param.slider_min > 0);
+}
+
 // The line on which the nth parameter's member is pointed to, and that member.
 std::pair<int, std::string> declaration_of(const UserFilter& filter, size_t n) {
   const std::vector<MemberMention> members = members_described(filter);
@@ -56,9 +61,7 @@ void check_description(const UserFilter& filter) {
       refuse_filter(filter, line, subject + " must be named as its member " + in_quotes(member) + " is",
                     "Generated kernels set an int or an enum by that name.");
     }
-    if (param.is_number() &&
-        !(param.min <= param.slider_min && param.slider_min < param.slider_max &&
-          param.slider_max <= param.max && (!param.logarithmic || param.slider_min > 0))) {
+    if (param.is_number() && !has_possible_range(param)) {
       refuse_filter(filter, line, subject + " has an impossible range",
                     "A Range goes from low to high, within what it allows. A log_range lies above 0.");
     }

@@ -18,10 +18,11 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text;
 }
 
-// A built-in header under the name my_NAME.
+// A built-in header under the name my_NAME. All copies have a helper of one name, which must not clash.
 std::string copy_of(const std::string& name, const std::string& type) {
   const std::string text(header_text("filters/" + name + ".hpp").value_or(""));
-  std::string copy = replaced(text, type, "My" + type);
+  std::string copy = replaced(replaced(text, type, "My" + type), "namespace kernels {",
+                              "namespace kernels {\r\nconstexpr int helper = 1;");
   return copy.insert(copy.find('"' + name + '"') + 1, "my_");
 }
 
@@ -185,6 +186,8 @@ TEST_F(OwnFilters, WithNoCompilerItSaysWhatToInstall) {
   const std::string kept = before != nullptr ? before : "";
   setenv("CXX", (folder / "no-compiler").c_str(), 1);
   expect_mistake("mine.hpp", mine("return in;"), {"no-compiler", "install g++"});
+  setenv("CXX", "c++ -no-such-option", 1);
+  expect_mistake("mine.hpp", mine("return in;"), {"mine.hpp: error: the compiler failed", "-no-such-option"});
   setenv("CXX", kept.c_str(), 1);
 }
 

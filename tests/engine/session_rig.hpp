@@ -23,6 +23,7 @@ class Script {
     calls_.push_back(call);
     changed_.notify_all();
     if (call == failing_ && out_of_memory) throw OutOfMemory("the card is full");
+    if (call == failing_ && in_own_filter) throw UserFilterError({{"mine.hpp", 7, "NVRTC refuses it"}});
     if (call == failing_) throw Error("the card fell off the bus");
     if (changed_.wait(lock, stop, [&] { return call != held_; })) return;
     calls_.emplace_back("cancelled");
@@ -45,7 +46,7 @@ class Script {
     return calls_;
   }
 
-  std::atomic<bool> compiled = true, tuning_helps = false, out_of_memory = false;
+  std::atomic<bool> compiled = true, tuning_helps = false, out_of_memory = false, in_own_filter = false;
 
  private:
   std::mutex mutex_;

@@ -248,6 +248,14 @@ TEST_F(SessionTest, AFailingGpuGivesWayToTheCpu) {
   EXPECT_NE(window.notices[0].text.find("fell off the bus"), std::string::npos);
 }
 
+TEST_F(SessionTest, AnOwnFilterThatDoesNotCompileIsNoFaultOfTheGpu) {
+  script.in_own_filter = true;
+  script.fail("draw fused");
+  settle(edit("invert"));
+  EXPECT_EQ(window.results.backend, "cuda");
+  EXPECT_EQ(window.results.error, "mine.hpp:7: error: NVRTC refuses it");
+}
+
 TEST_F(SessionTest, AGpuWithNoMemoryForTheVerdictGoesOnDrawing) {
   script.out_of_memory = true;
   script.fail("compare");
