@@ -5,6 +5,7 @@
 
 #include "app/measured_values.hpp"
 #include "app/selection_edits.hpp"
+#include "app/view_sources.hpp"
 #include "app/widgets.hpp"
 
 namespace fuselab {
@@ -130,7 +131,9 @@ void CanvasPanel::arrange() {
 // The same again goes back to the output.
 void CanvasPanel::view_node() {
   const Node* node = node_under_pointer() != nullptr ? node_under_pointer() : lab_.document.active_node();
-  if (node != nullptr) lab_.pinned = lab_.pinned == node->id ? std::nullopt : std::optional(node->id);
+  if (node == nullptr) return;
+  lab_.pinned = lab_.pinned == node->id ? std::nullopt : std::optional(node->id);
+  if (!is_viewed_node(lab_, lab_.view.b)) lab_.view.b = {};
 }
 
 void CanvasPanel::paste() {

@@ -92,10 +92,10 @@ Display::Display(Session& session) : session_(session) {}
 Display::~Display() { session_.close(); }
 
 void Display::flip() {
-  for (const Mode mode : both_modes) {
-    const std::optional<DrawnPicture> drawn = session_.collect(mode);
+  for (const Pane pane : both_panes) {
+    const std::optional<DrawnPicture> drawn = session_.collect(pane);
     if (!drawn) continue;
-    View& view = views_[mode];
+    View& view = views_[pane];
     try {
       view.back->unmap();
       std::swap(view.front, view.back);
@@ -108,14 +108,14 @@ void Display::flip() {
 }
 
 void Display::lend_canvases() {
-  for (const Mode mode : both_modes) {
-    const std::optional<CanvasSpec> spec = session_.canvas_wanted(mode);
+  for (const Pane pane : both_panes) {
+    const std::optional<CanvasSpec> spec = session_.canvas_wanted(pane);
     if (!spec) continue;
     try {
-      session_.lend(mode, *spec, map_back_target(views_[mode], *spec));
+      session_.lend(pane, *spec, map_back_target(views_[pane], *spec));
     } catch (const Error& error) {
-      views_[mode].back.reset();
-      session_.refuse(mode, *spec, error.what());
+      views_[pane].back.reset();
+      session_.refuse(pane, *spec, error.what());
     }
   }
 }
@@ -135,6 +135,6 @@ Canvas Display::map_back_target(View& view, const CanvasSpec& spec) {
   }
 }
 
-bool Display::is_interop() const { return views_.fused.front && views_.fused.front->is_interop(); }
+bool Display::is_interop() const { return views_.b.front && views_.b.front->is_interop(); }
 
 }  // namespace fuselab

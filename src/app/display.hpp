@@ -1,4 +1,4 @@
-// Gets the worker's pictures into OpenGL. Each view has a front texture on screen and a back one on loan.
+// Gets the worker's pictures into OpenGL. Each pane has a front texture on screen and a back one on loan.
 #pragma once
 
 #include <cstdint>
@@ -28,10 +28,10 @@ class Display {
 
   // Brings finished pictures to the front.
   void flip();
-  // Lends the worker a canvas for each view that has none, so that the next edit can start at once.
+  // Lends the worker a canvas for each pane that has none, so that the next edit can start at once.
   void lend_canvases();
 
-  [[nodiscard]] const std::optional<ShownPicture>& picture(Mode view) const { return views_[view].picture; }
+  [[nodiscard]] const std::optional<ShownPicture>& picture(Pane pane) const { return views_[pane].picture; }
   // Whether kernels write the texture on screen themselves. If not, pictures are copied through the host.
   [[nodiscard]] bool is_interop() const;
   // Why they do not, though there is a GPU.
@@ -47,7 +47,7 @@ class Display {
   Canvas map_back_target(View& view, const CanvasSpec& spec);
 
   Session& session_;
-  PerMode<View> views_;
+  PerPane<View> views_;
   int64_t pictures_ = 0;
   std::string interop_failure_;
 };

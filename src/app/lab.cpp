@@ -7,6 +7,7 @@
 #include "app/graph_edits.hpp"
 #include "app/graph_layout.hpp"
 #include "app/selection_edits.hpp"
+#include "app/view_sources.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -36,6 +37,14 @@ Selection first_selection(const Graph& graph) {
 SharedImage unread_image() {
   static const auto image = std::make_shared<const Image>(ImageInfo{{1, 1}});
   return image;
+}
+
+PaneContent content_of(Lab& lab, Pane pane) {
+  const ViewSource& source = lab.view.source(pane);
+  if (!lab.view.draws(pane)) return {.visible = false};
+  if (is_viewed_node(lab, source)) return {source.mode};
+  std::optional<Candidate> other = find_source(lab, source).candidate;
+  return {source.mode, other.has_value(), std::move(other)};
 }
 
 // Moving a node, which happens in every frame of a drag, needs no new check.
@@ -162,6 +171,11 @@ void Lab::rename(Node& node, const std::string& name) {
 void Lab::export_view(const std::filesystem::path& path) {
   std::optional<Edit> edit = current_edit();
   if (!edit) throw Error(loading_ ? "An image is still loading. Try again in a moment." : input_error_);
+  if (!is_viewed_node(*this, view.b)) {
+    const FoundSource shown = find_source(*this, view.b);
+    if (!shown.candidate) throw Error("B has no picture to export. " + shown.error);
+    edit = Edit{shown.candidate->graph, shown.candidate->inputs, shown.candidate->node};
+  }
   session.export_image(std::move(*edit), path);
 }
 
@@ -241,6 +255,7 @@ bool Lab::leads_to(const Node& node, const std::optional<std::string>& later) co
 
 // None while an image is loading or lacking, or there is nothing to view.
 std::optional<Edit> Lab::current_edit() {
+  PerPane<PaneContent> panes{content_of(*this, Pane::a), content_of(*this, Pane::b)};
   std::vector<SharedImage> inputs;
   std::vector<std::string> paths_in_use = files_in_frame_;
   loading_ = !opening_.empty();
@@ -267,7 +282,7 @@ std::optional<Edit> Lab::current_edit() {
   const std::optional<std::string> node = viewed();
   if (!node) input_error_ = "The graph has no output node. Add one, and wire it.";
   if (!node || !complete) return std::nullopt;
-  return Edit{graph(), std::move(inputs), *node, settings().show_staged, dragged};
+  return Edit{graph(), std::move(inputs), *node, std::move(panes), dragged};
 }
 
 bool Lab::submit() {

@@ -131,7 +131,7 @@ void Probe::edit_submitted(const Lab& lab) {
 }
 
 void Probe::about_to_swap(const Lab& lab, const Display& display, const Window& window) {
-  const std::optional<ShownPicture>& picture = display.picture(Mode::fused);
+  const std::optional<ShownPicture>& picture = display.picture(Pane::b);
   if (file_.empty() || !picture) return;
   const Clock::time_point now = Clock::now();
   if (!first_picture_) first_picture_ = now;
@@ -148,10 +148,10 @@ void Probe::about_to_swap(const Lab& lab, const Display& display, const Window& 
   if (lab.is_settled()) sample_picture(window);  // Reading back would slow a frame that is being timed.
 }
 
-// The mean colour that is really on screen in the middle of the fused view.
+// The mean colour that is really on screen in the middle of B.
 void Probe::sample_picture(const Window& window) {
   constexpr int reach = 8;
-  const auto pane = std::ranges::find(places_, "view/fused", &Place::name);
+  const auto pane = std::ranges::find(places_, "view/B", &Place::name);
   if (pane == places_.end()) return;
   const ImVec2 centre = pane->area.GetCenter() * ImGui::GetIO().DisplayFramebufferScale;
   const auto x = static_cast<int>(centre.x), y = static_cast<int>(centre.y);
@@ -183,7 +183,7 @@ void Probe::frame_ended(Lab& lab, const Display& display, const Window& window, 
   for (const auto& [name, area] : places_)
     state["places"][name] = {area.Min.x, area.Min.y, area.Max.x, area.Max.y};
 
-  const std::optional<ShownPicture>& picture = display.picture(Mode::fused);
+  const std::optional<ShownPicture>& picture = display.picture(Pane::b);
   state["display_path"] = display.is_interop() ? "interop" : "copy";
   state["interop_failure"] = display.interop_failure();
   state["picture_size"] = picture ? Json{picture->size.width, picture->size.height} : Json();

@@ -36,7 +36,7 @@ std::string size_and_zoom(const ShownPicture& picture, float zoom) {
 void draw_status_bar(const ImRect& area, const Lab& lab, const Display& display, float zoom) {
   begin_panel("status", area, {px(12), std::floor((area.GetHeight() - px(small_text)) / 2)}, no_scrolling);
   const Snapshot& results = lab.results();
-  const std::optional<ShownPicture>& picture = display.picture(Mode::fused);
+  const std::optional<ShownPicture>& picture = display.picture(Pane::b);
 
   std::vector<Field> fields{{results.device.empty() ? "Starting..." : results.device, "", palette::text}};
   if (picture) fields.push_back(display_path(results, display));

@@ -67,7 +67,7 @@ struct ZoomForm {
   static Json write(std::optional<float> zoom) { return zoom ? NumberForm::write(*zoom) : "fit"; }
 };
 
-struct CentreForm {
+struct PointForm {
   static Position read(const Json& json) {
     if (!json.is_array() || json.size() != 2) refuse("two shares of the picture, such as [0.5, 0.5]", json);
     return {NumberForm{0, 1}.read(json[0]), NumberForm{0, 1}.read(json[1])};
@@ -245,8 +245,11 @@ void for_each_key(const fs::path& folder, const auto& visit) {
   visit("exposure", &ViewState::exposure, NumberForm{-largest_exposure, largest_exposure});
   visit("mark_clipping", &ViewState::mark_clipping, FlagForm{});
   visit("mark_nan", &ViewState::mark_nan, FlagForm{});
+  visit("counts", &ViewState::counts, FlagForm{});
+  visit("profile", &ViewState::profile, PointForm{});
+  visit("profile_down", &ViewState::profile_down, FlagForm{});
   visit("zoom", &ViewState::zoom, ZoomForm{});
-  visit("centre", &ViewState::centre, CentreForm{});
+  visit("centre", &ViewState::centre, PointForm{});
   visit("snapshots", &ViewState::snapshots, ListForm<SnapshotForm>{{paths}});
 }
 
@@ -288,7 +291,7 @@ ViewState worth_saving(ViewState view) {
   const auto forget = [&](auto... members) { ((view.*members = fresh.*members), ...); };
   forget(&ViewState::tab, &ViewState::wipe, &ViewState::flipped_to_a, &ViewState::channel,
          &ViewState::exposure, &ViewState::mark_clipping, &ViewState::mark_nan, &ViewState::zoom,
-         &ViewState::centre);
+         &ViewState::centre, &ViewState::counts, &ViewState::profile, &ViewState::profile_down);
   if (view.mode == ViewMode::sweep) view.mode = fresh.mode;  // Its pictures are not kept.
   return view;
 }

@@ -10,6 +10,7 @@
 #include "compiler/grouping.hpp"
 #include "core/geometry.hpp"
 #include "engine/sheet_terms.hpp"
+#include "engine/panes.hpp"
 #include "graph/graph.hpp"
 
 namespace fuselab {
@@ -22,8 +23,6 @@ enum class Tab { graph, analysis, tune, kernels };
 
 // `amplified` is the absolute difference at whatever gain makes its largest value white.
 enum class DifferenceKind { absolute, signed_gap, amplified, ssim, flip };
-
-enum class ShownChannel { all, red, green, blue, alpha, luma };
 
 // Where a picture comes from. view_sources.hpp turns it into a Candidate.
 struct ViewSource {
@@ -77,10 +76,20 @@ struct ViewState {
   ShownChannel channel = ShownChannel::all;
   float exposure = 0;  // In stops.
   bool mark_clipping = false, mark_nan = false;
+  bool counts = false;  // Pixel values are written in the file's counts, and not from 0 to 1.
+
+  Position profile{0.5F, 0.5F};  // A point of the line profile, as a share of B's size.
+  bool profile_down = false;
 
   std::optional<float> zoom;    // Device pixels for each pixel of B. None fits it to its pane.
   Position centre{0.5F, 0.5F};  // The point in the middle of the pane, as a share of B's size.
 
+  ViewSource& source(Pane pane) { return pane == Pane::a ? a : b; }
+  // Whether the mode needs the pane's own picture. B's always gives the size.
+  [[nodiscard]] bool draws(Pane pane) const {
+    return pane == Pane::b || mode == ViewMode::side_by_side || mode == ViewMode::wipe || mode == ViewMode::flip;
+  }
+  [[nodiscard]] bool is_sheet() const { return mode == ViewMode::grid || mode == ViewMode::sweep; }
   bool operator==(const ViewState&) const = default;
 };
 

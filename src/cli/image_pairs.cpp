@@ -1,43 +1,8 @@
-// Lists and pairs folders of images.
 #include "cli/image_pairs.hpp"
 
-#include <algorithm>
-#include <array>
-
-#include "core/text.hpp"
-
 namespace fuselab::cli {
-namespace {
 
 namespace fs = std::filesystem;
-
-// Some of these cannot be read. They are listed so that the user is told, and no image is passed over.
-bool looks_like_an_image(const fs::path& file) {
-  constexpr auto extensions = std::to_array<std::string_view>(
-      {".avif", ".bmp", ".exr", ".gif", ".hdr", ".heic", ".jfif", ".jpe", ".jpeg", ".jpg", ".jxl",  ".npy",
-       ".pam",  ".pbm", ".pfm", ".pgm", ".png", ".pnm",  ".ppm",  ".psd", ".tga",  ".tif", ".tiff", ".webp"});
-  return !file.filename().string().starts_with('.') &&
-         std::ranges::count(extensions, lower_case(file.extension().string())) > 0;
-}
-
-}  // namespace
-
-ImageFolder list_images(const fs::path& folder) {
-  ImageFolder listed{folder, {}};
-  std::error_code error;
-  const fs::directory_iterator entries(folder, error);
-  if (error) throw Error("cannot read the folder " + folder.string() + ": " + error.message());
-  for (const fs::directory_entry& entry : entries) {
-    if (entry.is_directory(error) || !looks_like_an_image(entry.path())) continue;
-    const auto [first, is_new] = listed.images.emplace(entry.path().stem().string(), entry.path());
-    if (!is_new) {
-      throw Error(first->second.string() + " and " + entry.path().string() +
-                  " have one name, by which images are paired; move or rename one");
-    }
-  }
-  if (listed.images.empty()) throw Error("there is no image in the folder " + folder.string());
-  return listed;
-}
 
 std::vector<Unpaired> report_unpaired(const ImageFolder& a, const ImageFolder& b, const Console& console) {
   std::vector<Unpaired> unpaired;

@@ -2,24 +2,15 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "engine/image_folder.hpp"
 #include "engine/scores.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab::cli {
-
-struct ImageFolder {
-  std::filesystem::path path;
-  std::map<std::string, std::filesystem::path> images;  // By name, without the extension.
-};
-
-// Leaves out hidden files, and those whose extension is no image's. Throws if none is left, or two share a
-// name.
-ImageFolder list_images(const std::filesystem::path& folder);
 
 struct Unpaired {
   std::filesystem::path file, missing_from;

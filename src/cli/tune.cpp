@@ -6,6 +6,7 @@
 #include "cli/file_jobs.hpp"
 #include "cli/image_pairs.hpp"
 #include "core/text.hpp"
+#include "engine/alignment.hpp"
 #include "engine/match_reference.hpp"
 #include "graph/graph_json.hpp"
 #include "graph/spelling.hpp"
@@ -80,6 +81,13 @@ void check_output(const fs::path& output) {
   check_folder_of(output);
 }
 
+std::string alignment_warning_for(const MatchProblem& problem) {
+  const std::vector<std::string> outputs = problem.graph.ids_of(output_filter);
+  if (outputs.empty() || problem.pairs.empty()) return "";
+  const Candidate result{outputs.front(), problem.graph, problem.pairs.front().inputs, outputs.front()};
+  return alignment_warning({&result, 1}, true);
+}
+
 std::string describe_score(double score, MatchMetric metric) {
   if (!std::isfinite(score)) return score > 0 ? "an exact match" : "no score";
   return metric == MatchMetric::psnr ? "PSNR " + format_fixed(score, 3) + " dB"
@@ -101,6 +109,7 @@ bool tune_command(const TuneOptions& options, BackendChoice backend_choice, cons
   problem.graph = options.graph.load(console);
   if (!options.output.empty()) check_output(options.output);
   problem.pairs = load_pairs(options, problem.graph, console);
+  if (const std::string warning = alignment_warning_for(problem); !warning.empty()) console.note(warning);
   const auto backend = open_backend(backend_choice, console);
 
   const Clock::time_point start = Clock::now();

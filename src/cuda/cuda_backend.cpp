@@ -57,8 +57,11 @@ class CudaBackend final : public Backend {
     gpu_.tidy();
     const Job job = job_for_mode(asked, mode);
     if (const uint64_t stale = std::exchange(drawn_shape_, asked.pipeline->shape); stale != drawn_shape_) {
-      programs_.forget(stale, true);
-      programs_.forget(std::exchange(drawn_staged_shape_, 0), true);
+      // Two panes may take turns with two shapes, and then neither is stale.
+      if (std::exchange(earlier_shape_, stale) != drawn_shape_) {
+        programs_.forget(stale, true);
+        programs_.forget(std::exchange(drawn_staged_shape_, 0), true);
+      }
     }
     if (mode == Mode::staged) drawn_staged_shape_ = job.pipeline->shape;
     if (!dragged || job.inputs != kept_inputs_) kept_ = {};
@@ -172,6 +175,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<GpuDiffer> differ_;
   std::map<std::pair<Layout, Depth>, size_t> generic_progress_;  // An edit interrupts it, and it resumes.
   std::vector<Program> compiling_ahead_;
+  uint64_t earlier_shape_ = 0;                         // The one before `drawn_shape_`.
   uint64_t drawn_shape_ = 0, drawn_staged_shape_ = 0;  // They differ with narrow intermediates.
   std::array<KeptResults, 2> kept_;                    // By mode.
   std::vector<SharedImage> kept_inputs_;

@@ -75,7 +75,7 @@ std::string alignment_warning(std::span<const Candidate> candidates, bool agains
 
   std::vector<std::pair<std::string, Alignment>> results;
   for (const Candidate& candidate : candidates) {
-    if (candidate.graph.nodes.size() == 1) {
+    if (is_image(candidate)) {
       against_file = true;
     } else {
       results.emplace_back(in_quotes(candidate.label), alignment_of(candidate));

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compiler/lower.hpp"
+#include "core/hash.hpp"
 
 namespace fuselab {
 
@@ -12,6 +13,14 @@ Candidate candidate_of_image(std::string label, SharedImage image) {
   Candidate candidate{std::move(label), {}, {std::move(image)}, input.id};
   candidate.graph.nodes.push_back(std::move(input));
   return candidate;
+}
+
+bool is_image(const Candidate& candidate) {
+  return candidate.graph.nodes.size() == 1 && candidate.inputs.size() == 1;
+}
+
+Depth depth_of(const Candidate& candidate) {
+  return candidate.inputs.empty() ? Depth::u8 : candidate.inputs.front()->info().depth;
 }
 
 Graph without_layout(Graph graph) {
@@ -41,8 +50,16 @@ Job job_of(const Candidate& candidate, Depth depth) {
           candidate.inputs};
 }
 
-Job job_of(const Candidate& candidate) {
-  return job_of(candidate, candidate.inputs.empty() ? Depth::u8 : candidate.inputs.front()->info().depth);
+Job job_of(const Candidate& candidate) { return job_of(candidate, depth_of(candidate)); }
+
+uint64_t fingerprint_of(const Pipeline& pipeline) {
+  Hasher hasher;
+  hasher.add(pipeline.shape);
+  for (const Stage& stage : pipeline.stages) {
+    hasher.add(stage.content);
+    for (const int node : stage.nodes) hasher.add(pipeline.node_ids[node]);
+  }
+  return hasher.value();
 }
 
 }  // namespace fuselab

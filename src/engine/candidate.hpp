@@ -24,6 +24,10 @@ struct Candidate {
 // An image as it is: a graph of one input node.
 Candidate candidate_of_image(std::string label, SharedImage image);
 
+bool is_image(const Candidate& candidate);
+// That of its first input, or 8 bits.
+Depth depth_of(const Candidate& candidate);
+
 // Less what changes no pixel, so that moving a node starts no work.
 Graph without_layout(Graph graph);
 
@@ -32,7 +36,11 @@ Graph graph_ending_at(Graph graph, const std::string& node);
 
 // Its one output is what saving the candidate at this depth would write.
 Job job_of(const Candidate& candidate, Depth depth);
-// At the depth of its first input, or 8 bits.
+// At its own depth.
 Job job_of(const Candidate& candidate);
+
+// Equal for pipelines that make the same pixels and reports from the same images, as before and after adding an
+// unwired node.
+uint64_t fingerprint_of(const Pipeline& pipeline);
 
 }  // namespace fuselab

@@ -25,12 +25,7 @@ std::string add_node(Graph& graph, std::string_view filter, const std::vector<st
 }
 
 std::string add_crop(Graph& graph, const std::string& source, const std::optional<Rect>& part) {
-  if (!part) return source;
-  return add_node(graph, "crop", {source},
-                  {{"x", 1.0 * part->x0},
-                   {"y", 1.0 * part->y0},
-                   {"width", 1.0 * part->width()},
-                   {"height", 1.0 * part->height()}});
+  return part ? add_node(graph, "crop", {source}, crop_params(*part)) : source;
 }
 
 // It passes `a` on, so its map is computed only as far as the score needs it.
@@ -52,6 +47,7 @@ Job job_for_values(Graph& graph, const std::string& last, std::vector<SharedImag
 }
 
 double value_of(const RunReport& report, const std::string& node, std::string_view name) {
+  if (node.empty()) return 0;
   const Values& values = report.values.at(node);
   const auto found = std::ranges::find(values, name, &Measured::name);
   return found == values.end() ? 0 : std::get<double>(found->value);
@@ -110,11 +106,15 @@ void spell_out_linear_space(Graph& graph, const std::vector<SharedImage>& inputs
 Scores score_images(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
                     const ScoreOptions& options, const std::stop_token& stop) {
   TwoImages two(*reference, *candidate, options);
-  const std::string errors = add_score(two.graph, two.reference, two.candidate, "absolute", options);
-  const std::string ssim = add_score(two.graph, errors, two.candidate, "ssim", options);
-  const std::string flip = add_score(two.graph, ssim, two.candidate, "flip", options);
+  std::string last = two.reference;
+  const auto add = [&](bool wanted, const char* metric) {
+    return wanted ? last = add_score(two.graph, last, two.candidate, metric, options) : "";
+  };
+  const std::string errors = add(options.psnr_and_ssim, "absolute");
+  const std::string ssim = add(options.psnr_and_ssim, "ssim");
+  const std::string flip = add(options.flip, "flip");
   const RunReport report =
-      backend.run(job_for_values(two.graph, flip, {reference, candidate}), Mode::fused, stop).report;
+      backend.run(job_for_values(two.graph, last, {reference, candidate}), Mode::fused, stop).report;
   return {.psnr = value_of(report, errors, "psnr"),
           .ssim = value_of(report, ssim, "ssim"),
           .flip = value_of(report, flip, "flip"),
@@ -124,12 +124,16 @@ Scores score_images(Backend& backend, const SharedImage& reference, const Shared
 }
 
 Image error_map(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
-                const ScoreOptions& options, const std::string& metric, Depth depth) {
+                const ScoreOptions& options, const std::string& metric, Depth depth, const std::stop_token& stop) {
   TwoImages two(*reference, *candidate, options);
   const std::string map = add_score(two.graph, two.candidate, two.reference, metric, options);
   two.graph.nodes.back().params["show"] = "map";
   const Job job = job_ending_at(two.graph, map, {reference, candidate}, depth);
-  return std::move(backend.run(job, Mode::fused, {}).outputs.front());
+  return std::move(backend.run(job, Mode::fused, stop).outputs.front());
+}
+
+Params crop_params(Rect part) {
+  return {{"x", 1.0 * part.x0}, {"y", 1.0 * part.y0}, {"width", 1.0 * part.width()}, {"height", 1.0 * part.height()}};
 }
 
 Rect without_margin(Size size, int margin) {

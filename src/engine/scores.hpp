@@ -12,6 +12,9 @@ namespace fuselab {
 struct ScoreOptions {
   bool luma = false;
   std::optional<Rect> region = {};  // It is scored as if it were the whole image.
+  bool psnr_and_ssim = true, flip = true;  // What score_images() leaves out is 0. FLIP takes the longest.
+
+  bool operator==(const ScoreOptions&) const = default;
 };
 
 // A score is NaN if every sample had to be left out.
@@ -27,7 +30,10 @@ Scores score_images(Backend& backend, const SharedImage& reference, const Shared
                     const ScoreOptions& options, const std::stop_token& stop = {});
 // `metric` is one of the filter's choices. The signed map is the candidate less the reference.
 Image error_map(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
-                const ScoreOptions& options, const std::string& metric, Depth depth);
+                const ScoreOptions& options, const std::string& metric, Depth depth, const std::stop_token& stop = {});
+
+// What makes a `crop` node keep this part.
+decltype(Node::params) crop_params(Rect part);
 
 // All but `margin` pixels at each edge. Throws if that leaves nothing.
 Rect without_margin(Size size, int margin);

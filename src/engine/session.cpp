@@ -13,7 +13,7 @@ namespace {
 bool should_abandon_draw(const Mailbox& mailbox, const Edit& next) {
   const Edit* started = mailbox.started.get();
   if (started == nullptr) return false;
-  if (started->graph == next.graph && started->inputs == next.inputs && started->viewed == next.viewed &&
+  if (started->graph == next.graph && started->inputs == next.inputs && started->viewed == next.viewed && started->panes.b == next.panes.b &&
       started->filters_version == next.filters_version) {
     return false;
   }
@@ -86,34 +86,34 @@ std::vector<Notice> Session::take_notices() {
   return std::exchange(mailbox_->notices, {});
 }
 
-std::optional<CanvasSpec> Session::canvas_wanted(Mode view) {
+std::optional<CanvasSpec> Session::canvas_wanted(Pane pane) {
   const std::scoped_lock lock(mailbox_->mutex);
-  Loan& loan = mailbox_->loans[view];
+  Loan& loan = mailbox_->loans[pane];
   if (loan.state == Loan::State::lent && loan.spec != loan.wanted) loan.state = Loan::State::none;
   return loan.state == Loan::State::none ? loan.wanted : std::nullopt;
 }
 
-void Session::lend(Mode view, const CanvasSpec& spec, Canvas canvas) {
+void Session::lend(Pane pane, const CanvasSpec& spec, Canvas canvas) {
   const std::scoped_lock lock(mailbox_->mutex);
-  Loan& loan = mailbox_->loans[view];
+  Loan& loan = mailbox_->loans[pane];
   loan.state = Loan::State::lent;
   loan.spec = spec;
   loan.canvas = canvas;
   mailbox_->changed.notify_all();
 }
 
-void Session::refuse(Mode view, const CanvasSpec& spec, std::string why) {
+void Session::refuse(Pane pane, const CanvasSpec& spec, std::string why) {
   const std::scoped_lock lock(mailbox_->mutex);
-  Loan& loan = mailbox_->loans[view];
+  Loan& loan = mailbox_->loans[pane];
   if (loan.wanted != spec) return;  // The worker has moved on.
   loan.refusal = std::move(why);
   loan.wanted.reset();
   mailbox_->changed.notify_all();
 }
 
-std::optional<DrawnPicture> Session::collect(Mode view) {
+std::optional<DrawnPicture> Session::collect(Pane pane) {
   const std::scoped_lock lock(mailbox_->mutex);
-  Loan& loan = mailbox_->loans[view];
+  Loan& loan = mailbox_->loans[pane];
   if (loan.state != Loan::State::drawn) return std::nullopt;
   loan.state = Loan::State::none;
   return loan.picture;

@@ -13,7 +13,9 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "engine/candidate.hpp"
 #include "engine/choose_backend.hpp"
+#include "engine/panes.hpp"
 #include "graph/graph.hpp"
 #include "graph/user_filters.hpp"
 
@@ -29,14 +31,21 @@ struct PerMode {
   const Value& operator[](Mode mode) const { return mode == Mode::fused ? fused : staged; }
 };
 
+struct PaneContent {
+  Mode mode = Mode::fused;
+  bool visible = true;
+  std::optional<Candidate> other{};  // In place of the viewed node.
+
+  bool operator==(const PaneContent&) const = default;
+};
+
 // All that decides what is on screen.
 struct Edit {
   Graph graph;
   std::vector<SharedImage> inputs;  // One for each input node, in order.
-  std::string viewed;               // The node whose result is shown.
-  bool show_staged = true;
-  std::optional<std::string> dragged;  // The node whose slider is held.
-  int filters_version = catalog_version();
+  std::string viewed;               // The node that is compared, timed and tuned.
+  PerPane<PaneContent> panes{{Mode::staged}, {Mode::fused}};
+  std::optional<std::string> dragged{};  // The node whose slider is held.
 
   bool operator==(const Edit&) const = default;
 };
@@ -63,6 +72,7 @@ struct Snapshot {
   EditNumber edit = 0;  // The edit that the rest describes.
   WorkPhase phase = WorkPhase::starting;
   std::string error;  // Why the edit has no picture. Timings and verdict are then the last good edit's.
+  PerPane<std::string> pane_errors;  // Why something other than the viewed node has none.
   PerMode<std::optional<Timing>> timings;
   ValuesByNode values;                // What the nodes that lead to the picture measured.
   std::optional<Difference> verdict;  // None while it is pending.
@@ -129,13 +139,13 @@ class Session {
   [[nodiscard]] Snapshot snapshot() const;
   std::vector<Notice> take_notices();
 
-  // Each view has at most one canvas on loan. When this returns a spec, none is: an earlier loan, of the
+  // Each pane has at most one canvas on loan. When this returns a spec, none is: an earlier loan, of the
   // wrong kind, is over. Answer with lend() or refuse(), and an edit will find its canvas waiting.
-  std::optional<CanvasSpec> canvas_wanted(Mode view);
-  void lend(Mode view, const CanvasSpec& spec, Canvas canvas);
-  void refuse(Mode view, const CanvasSpec& spec, std::string why);
+  std::optional<CanvasSpec> canvas_wanted(Pane pane);
+  void lend(Pane pane, const CanvasSpec& spec, Canvas canvas);
+  void refuse(Pane pane, const CanvasSpec& spec, std::string why);
   // Ends the loan if the canvas holds a new picture.
-  std::optional<DrawnPicture> collect(Mode view);
+  std::optional<DrawnPicture> collect(Pane pane);
 
   void order_study(StudyOrder order);
   void withdraw_study(const std::shared_ptr<const void>& owner);

@@ -10,7 +10,7 @@
 
 namespace fuselab {
 
-// One view's canvas goes round: the window lends it, the worker draws, and the window collects it.
+// One pane's canvas goes round: the window lends it, the worker draws, and the window collects it.
 struct Loan {
   enum class State { none, lent, drawing, drawn };
 
@@ -53,7 +53,7 @@ struct Mailbox {
   std::shared_ptr<const Edit> started;
   std::chrono::steady_clock::time_point started_at;
 
-  PerMode<Loan> loans;
+  PerPane<Loan> loans;
 
   void interrupt() {
     interruption.request_stop();

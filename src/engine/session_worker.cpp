@@ -5,7 +5,6 @@
 
 #include "compiler/lower.hpp"
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "engine/candidate.hpp"
 #include "io/image_file.hpp"
 
@@ -25,15 +24,8 @@ std::string message_of(const std::exception& error) {
   return error.what();
 }
 
-// Equal for pipelines with the same pixels and the same reports, as before and after adding an unwired node.
-uint64_t fingerprint(const Pipeline& pipeline) {
-  Hasher hasher;
-  hasher.add(pipeline.shape);
-  for (const Stage& stage : pipeline.stages) {
-    hasher.add(stage.content);
-    for (const int node : stage.nodes) hasher.add(pipeline.node_ids[node]);
-  }
-  return hasher.value();
+bool is_same_work(const Job& a, const Job& b) {
+  return a.pipeline && b.pipeline && a.inputs == b.inputs && fingerprint_of(*a.pipeline) == fingerprint_of(*b.pipeline);
 }
 
 Job export_job(const ExportOrder& order) {
@@ -74,6 +66,7 @@ bool SessionWorker::fall_back_to_cpu(const std::string& cause) {
   if (backend_->name() == "cpu") return false;
   backend_ = choose_backend(BackendChoice::cpu).backend;
   progress_ = {};
+  panes_ = {};
   publish([&](Snapshot& snapshot) {
     snapshot.backend = backend_->name();
     snapshot.device = backend_->device();
@@ -94,7 +87,7 @@ bool SessionWorker::read_mail() {
   edit_ = mailbox_.started = mailbox_.newest;
   edit_number_ = mailbox_.newest_number;
   exports_.swap(mailbox_.exports);
-  if (std::exchange(mailbox_.redraw, false)) progress_.drawn = {};
+  if (std::exchange(mailbox_.redraw, false)) panes_.a.drawn = panes_.b.drawn = false;
   mailbox_.started_at = std::chrono::steady_clock::now();
   mailbox_.interruption = {};
   mailbox_.abandonment = {};
@@ -107,7 +100,7 @@ void SessionWorker::follow_edit() {
   try {
     const bool has_picture = edit_ && lower_edit();
     if (has_picture) {
-      draw_visible_views();
+      draw_visible_panes();
       wait_for_specialised_kernels();
     }
     if (has_picture && edit_->dragged) enter(WorkPhase::dragging);
@@ -140,45 +133,70 @@ bool SessionWorker::lower_edit() {
     settle_with_error(message_of(error));
     return false;
   }
-  const bool is_new = !job_.pipeline || job.inputs != job_.inputs ||
-                      fingerprint(*job.pipeline) != fingerprint(*job_.pipeline);
+  const bool is_new = !is_same_work(job, job_);
   job_ = std::move(job);
   if (is_new) progress_ = {};
+  PerPane<std::string> pane_errors{lower_pane(Pane::a), lower_pane(Pane::b)};
 
   const std::scoped_lock lock(mailbox_.mutex);
   Snapshot& snapshot = mailbox_.snapshot;
   snapshot.edit = edit_number_;
   snapshot.phase = WorkPhase::drawing;
   snapshot.error.clear();
+  snapshot.pane_errors = std::move(pane_errors);
   if (is_new) {
     snapshot.verdict.reset();
-    if (!edit_->show_staged) snapshot.timings.staged.reset();
-    // A visible view keeps its timing for as long as it keeps its picture.
-    for (const Mode view : both_modes) {
-      if (std::optional<Timing>& timing = snapshot.timings[view]) timing->measured = false;
+    if (!shows_viewed_node(Mode::staged)) snapshot.timings.staged.reset();
+    // A visible picture keeps its timing until it is drawn again.
+    for (const Mode mode : both_modes) {
+      if (std::optional<Timing>& timing = snapshot.timings[mode]) timing->measured = false;
     }
   }
   return true;
 }
 
-std::span<const Mode> SessionWorker::visible_views() const {
-  return std::span(both_modes).first(edit_->show_staged ? 2 : 1);
+// Returns why the pane can have no picture, if so. One that an edit leaves alone is not drawn again.
+std::string SessionWorker::lower_pane(Pane pane) {
+  const PaneContent& content = edit_->panes[pane];
+  PaneWork& work = panes_[pane];
+  work.visible = false;
+  if (!content.visible) return "";
+  Job job = job_;
+  if (const std::optional<Candidate>& other = content.other) {
+    try {
+      job = {std::make_shared<const Pipeline>(
+                 lower_for_screen(other->graph, infos_of(other->inputs), other->node, work.job.pipeline.get())),
+             other->inputs};
+    } catch (const std::exception& error) {
+      return message_of(error);
+    }
+  }
+  const bool is_kept = work.drawn && work.mode == content.mode && is_same_work(job, work.job);
+  work = {std::move(job), content.mode, true, !content.other, is_kept, is_kept && work.generic};
+  return "";
 }
 
-void SessionWorker::draw_visible_views() {
+bool SessionWorker::shows_viewed_node(Mode mode) const {
+  return std::ranges::any_of(both_panes, [&](Pane pane) {
+    return panes_[pane].visible && panes_[pane].is_viewed && panes_[pane].mode == mode;
+  });
+}
+
+void SessionWorker::draw_visible_panes() {
   ask_for_canvases();
-  for (const Mode view : visible_views()) {
-    if (!progress_.drawn[view]) draw(view);
+  for (const Pane pane : both_panes) {
+    if (panes_[pane].visible && !panes_[pane].drawn) draw(pane);
   }
 }
 
 void SessionWorker::wait_for_specialised_kernels() {
-  for (const Mode view : visible_views()) {
-    for (auto interval = 4ms; progress_.generic[view];) {
+  for (const Pane pane : both_panes) {
+    const PaneWork& work = panes_[pane];
+    for (auto interval = 4ms; work.visible && work.generic;) {
       enter(WorkPhase::compiling);
       pause(interval);
-      if (!backend_->prepare(job_, view)) continue;
-      draw(view);
+      if (!backend_->prepare(work.job, work.mode)) continue;
+      draw(pane);
       interval = std::min(interval * 2, 250ms);  // A drag's own kernels may need longer still.
     }
   }
@@ -199,6 +217,13 @@ void SessionWorker::examine_picture(void (SessionWorker::*step)()) {
 }
 
 void SessionWorker::compare_and_measure() {
+  if (!progress_.has_values) {  // No pane drew the viewed node.
+    enter(WorkPhase::measuring);
+    ValuesByNode values;
+    if (!job_.pipeline->measurements.empty()) values = backend_->run(job_, Mode::fused, interruption_).report.values;
+    progress_.has_values = true;
+    publish([&](Snapshot& snapshot) { snapshot.values = std::move(values); });
+  }
   if (!progress_.compared) {
     enter(WorkPhase::measuring);
     throw_if_cancelled(interruption_);
@@ -266,12 +291,13 @@ void SessionWorker::run_studies(Pace pace) {
 }
 
 void SessionWorker::ask_for_canvases() {
-  const CanvasSpec spec{job_.pipeline->outputs.front().info.size, backend_->name() != "cpu"};
   bool changed = false;
   {
     const std::scoped_lock lock(mailbox_.mutex);
-    for (const Mode view : visible_views()) {
-      Loan& loan = mailbox_.loans[view];
+    for (const Pane pane : both_panes) {
+      if (!panes_[pane].visible) continue;
+      const CanvasSpec spec{panes_[pane].job.pipeline->outputs.front().info.size, backend_->name() != "cpu"};
+      Loan& loan = mailbox_.loans[pane];
       changed |= loan.wanted != spec;
       loan.wanted = spec;
       loan.refusal.clear();
@@ -280,9 +306,9 @@ void SessionWorker::ask_for_canvases() {
   if (changed) mailbox_.options.wake();
 }
 
-Canvas SessionWorker::borrow_canvas(Mode view) {
+Canvas SessionWorker::borrow_canvas(Pane pane) {
   std::unique_lock lock(mailbox_.mutex);
-  Loan& loan = mailbox_.loans[view];
+  Loan& loan = mailbox_.loans[pane];
   const auto ready = [&] { return loan.state == Loan::State::lent && loan.spec == loan.wanted; };
   mailbox_.changed.wait(lock,
                         [&] { return ready() || !loan.refusal.empty() || interruption_.stop_requested(); });
@@ -292,27 +318,29 @@ Canvas SessionWorker::borrow_canvas(Mode view) {
   return loan.canvas;
 }
 
-void SessionWorker::draw(Mode view) {
-  const Canvas canvas = borrow_canvas(view);
+void SessionWorker::draw(Pane pane) {
+  const Canvas canvas = borrow_canvas(pane);
+  PaneWork& work = panes_[pane];
   RunReport report;
   try {
-    report = backend_->draw(job_, view, canvas, edit_->dragged, abandonment_);
+    report = backend_->draw(work.job, work.mode, canvas, edit_->dragged, abandonment_);
   } catch (...) {
     const std::scoped_lock lock(mailbox_.mutex);
-    mailbox_.loans[view].state = Loan::State::lent;  // Half drawn, but nobody sees it.
+    mailbox_.loans[pane].state = Loan::State::lent;  // Half drawn, but nobody sees it.
     throw;
   }
-  progress_.drawn[view] = true;
-  progress_.generic[view] = report.generic;
+  work.drawn = true;
+  work.generic = report.generic;
   publish([&](Snapshot& snapshot) {
-    mailbox_.loans[view].state = Loan::State::drawn;
-    mailbox_.loans[view].picture = {edit_number_, report.generic};
-    if (view == Mode::fused) {
+    mailbox_.loans[pane].state = Loan::State::drawn;
+    mailbox_.loans[pane].picture = {edit_number_, report.generic};
+    if (!work.is_viewed) return;
+    if (!std::exchange(progress_.has_values, true) || work.mode == Mode::fused) {
       // Nodes whose results were kept for a drag did not run, and so keep their values too.
       if (edit_->dragged) report.values.merge(snapshot.values);
       snapshot.values = std::exchange(report.values, {});
     }
-    if (!progress_.measured[view]) snapshot.timings[view] = Timing{std::move(report), false};
+    if (!progress_.measured[work.mode]) snapshot.timings[work.mode] = Timing{std::move(report), false};
   });
 }
 

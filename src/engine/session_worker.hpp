@@ -19,8 +19,15 @@ class SessionWorker {
  private:
   // What has been done for the current job, so that work goes on where it was interrupted.
   struct Progress {
-    PerMode<bool> drawn, generic, measured, tuned;
-    bool compared = false, out_of_memory = false;
+    PerMode<bool> measured, tuned;
+    bool compared = false, out_of_memory = false, has_values = false;
+  };
+
+  // What a pane's canvas was last asked to hold.
+  struct PaneWork {
+    Job job;
+    Mode mode = Mode::fused;
+    bool visible = false, is_viewed = false, drawn = false, generic = false;
   };
 
   bool start_backend();
@@ -29,7 +36,8 @@ class SessionWorker {
 
   void follow_edit();
   bool lower_edit();
-  void draw_visible_views();
+  std::string lower_pane(Pane pane);
+  void draw_visible_panes();
   void wait_for_specialised_kernels();
   void examine_picture(void (SessionWorker::*step)());
   void compare_and_measure();
@@ -37,10 +45,10 @@ class SessionWorker {
   void run_studies(Pace pace);
   std::shared_ptr<WaitingStudy> next_study(Pace pace, std::span<const std::shared_ptr<const void>> served);
 
-  [[nodiscard]] std::span<const Mode> visible_views() const;
+  [[nodiscard]] bool shows_viewed_node(Mode mode) const;
   void ask_for_canvases();
-  Canvas borrow_canvas(Mode view);
-  void draw(Mode view);
+  Canvas borrow_canvas(Pane pane);
+  void draw(Pane pane);
 
   void export_image(const ExportOrder& order);
   void finish_file(Notice notice);
@@ -61,6 +69,7 @@ class SessionWorker {
 
   Job job_;  // Of the last edit that could be lowered.
   Progress progress_;
+  PerPane<PaneWork> panes_;
 
   TaskQueue writer_;  // Encoding a large PNG takes seconds, during which the picture should go on following.
 };

@@ -37,6 +37,11 @@ class Study {
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
 
+  // A question that has no answer yet is put again at the new pace.
+  void set_pace(Pace pace) {
+    if (std::exchange(pace_, pace) != pace && is_working()) withdraw();
+  }
+
   void ask(Question question) {
     if (asked_ && *asked_ == question) return;
     asked_ = std::make_shared<const Question>(std::move(question));

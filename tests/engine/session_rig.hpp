@@ -118,8 +118,8 @@ class FakeWindow {
 
   Snapshot results;
   std::vector<Notice> notices;
-  PerMode<std::vector<uint8_t>> front, back;
-  PerMode<std::vector<DrawnPicture>> pictures;
+  PerPane<std::vector<uint8_t>> front, back;
+  PerPane<std::vector<DrawnPicture>> pictures;
   CanvasSpec last_spec;
   int widest_canvas = 1000;
   Session session;  // Last, so that its worker ends before the canvases do.
@@ -128,20 +128,20 @@ class FakeWindow {
   void frame() {
     results = session.snapshot();
     for (const Notice& notice : session.take_notices()) notices.push_back(notice);
-    for (const Mode view : both_modes) {
-      if (const auto picture = session.collect(view)) {
-        pictures[view].push_back(*picture);
-        front[view].swap(back[view]);
+    for (const Pane pane : both_panes) {
+      if (const auto picture = session.collect(pane)) {
+        pictures[pane].push_back(*picture);
+        front[pane].swap(back[pane]);
       }
-      if (const auto spec = session.canvas_wanted(view)) answer(view, *spec);
+      if (const auto spec = session.canvas_wanted(pane)) answer(pane, *spec);
     }
   }
 
-  void answer(Mode view, const CanvasSpec& spec) {
+  void answer(Pane pane, const CanvasSpec& spec) {
     last_spec = spec;
-    if (spec.size.width > widest_canvas) return session.refuse(view, spec, "too wide");
-    back[view].resize(spec.size.area() * 4);
-    session.lend(view, spec, {.pixels = back[view].data()});
+    if (spec.size.width > widest_canvas) return session.refuse(pane, spec, "too wide");
+    back[pane].resize(spec.size.area() * 4);
+    session.lend(pane, spec, {.pixels = back[pane].data()});
   }
 };
 

@@ -33,13 +33,13 @@ class SessionTest : public testing::Test {
   }
 
   [[nodiscard]] Edit edit(const std::string& chain) const {
-    return {parse_chain(chain), {image}, "output", true, {}};
+    return {parse_chain(chain), {image}, "output"};
   }
 
   [[nodiscard]] Edit drag(int gain) const {
     Edit dragged = edit("brightness " + std::to_string(gain));
     dragged.dragged = "brightness";
-    dragged.show_staged = false;
+    dragged.panes.a.visible = false;
     return dragged;
   }
 
@@ -60,8 +60,8 @@ TEST_F(SessionTest, DrawsThenComparesMeasuresAndTunes) {
   settle(edit("brightness 2 | invert"));
   EXPECT_EQ(script.calls(), (Calls{"draw fused", "draw staged", "compare", "measure fused", "measure staged",
                                    "tune fused", "tune staged"}));
-  EXPECT_EQ(window.front.fused.at(0), 215);
-  EXPECT_EQ(window.front.fused, window.front.staged);
+  EXPECT_EQ(window.front.b.at(0), 215);
+  EXPECT_EQ(window.front.b, window.front.a);
   EXPECT_TRUE(window.results.verdict.value_or(Difference{1, 1}).identical());
   const Timing staged = window.results.timings.staged.value_or(Timing{});
   EXPECT_TRUE(staged.measured);
@@ -148,10 +148,10 @@ TEST_F(SessionTest, InADragTheDrawFinishesAndTheNewestEditIsNext) {
   window.wait_for(last, WorkPhase::dragging);
 
   EXPECT_EQ(script.calls(), (Calls{"draw fused", "draw fused"}));
-  ASSERT_EQ(window.pictures.fused.size(), 2);
-  EXPECT_EQ(window.pictures.fused[0].edit, first);
-  EXPECT_EQ(window.pictures.fused[1].edit, last);
-  EXPECT_EQ(window.front.fused.at(0), 80);
+  ASSERT_EQ(window.pictures.b.size(), 2);
+  EXPECT_EQ(window.pictures.b[0].edit, first);
+  EXPECT_EQ(window.pictures.b[1].edit, last);
+  EXPECT_EQ(window.front.b.at(0), 80);
   EXPECT_FALSE(window.results.verdict);
 }
 
@@ -165,7 +165,7 @@ TEST_F(SessionTest, InADragALongDrawIsCancelled) {
   script.release();
   impatient.wait_for(last, WorkPhase::dragging);
   EXPECT_EQ(script.calls(), (Calls{"draw fused", "cancelled", "draw fused"}));
-  EXPECT_EQ(impatient.pictures.fused.size(), 1);
+  EXPECT_EQ(impatient.pictures.b.size(), 1);
 }
 
 TEST_F(SessionTest, AnEditCancelsMeasuringAndTheOldVerdict) {
@@ -197,10 +197,10 @@ TEST_F(SessionTest, AnotherImageOrSizeIsDrawn) {
   settle(edit("invert"));
   image = flat_image(55);
   settle(edit("invert"));
-  EXPECT_EQ(window.front.fused.at(0), 200);
+  EXPECT_EQ(window.front.b.at(0), 200);
   settle(edit("resize 2"));
-  EXPECT_EQ(window.front.staged.size(), 40 * 20 * 4);
-  EXPECT_EQ(window.front.staged.at(0), 55);
+  EXPECT_EQ(window.front.a.size(), 40 * 20 * 4);
+  EXPECT_EQ(window.front.a.at(0), 55);
 }
 
 TEST_F(SessionTest, GenericKernelsGiveWayToSpecialisedOnes) {
@@ -210,9 +210,9 @@ TEST_F(SessionTest, GenericKernelsGiveWayToSpecialisedOnes) {
   EXPECT_EQ(count("compare"), 0);
   script.compiled = true;
   window.wait_for(number, WorkPhase::settled);
-  ASSERT_EQ(window.pictures.fused.size(), 2);
-  EXPECT_TRUE(window.pictures.fused[0].generic);
-  EXPECT_FALSE(window.pictures.fused[1].generic);
+  ASSERT_EQ(window.pictures.b.size(), 2);
+  EXPECT_TRUE(window.pictures.b[0].generic);
+  EXPECT_FALSE(window.pictures.b[1].generic);
 }
 
 TEST_F(SessionTest, AFaultyGraphKeepsThePictureAndTheGpu) {
@@ -222,10 +222,10 @@ TEST_F(SessionTest, AFaultyGraphKeepsThePictureAndTheGpu) {
   settle(faulty);
   EXPECT_NE(window.results.error.find("gamma"), std::string::npos);
   EXPECT_EQ(window.results.backend, "cuda");
-  EXPECT_EQ(window.front.fused.at(0), 235);
+  EXPECT_EQ(window.front.b.at(0), 235);
   settle(edit("gamma"));
   EXPECT_EQ(window.results.error, "");
-  EXPECT_EQ(window.front.fused.at(0), 20);
+  EXPECT_EQ(window.front.b.at(0), 20);
 }
 
 TEST_F(SessionTest, ARefusedCanvasIsAnErrorUntilTheSizeFits) {
@@ -243,7 +243,7 @@ TEST_F(SessionTest, AFailingGpuGivesWayToTheCpu) {
   EXPECT_EQ(window.results.backend, "cpu");
   EXPECT_EQ(window.results.error, "");
   EXPECT_FALSE(window.last_spec.for_gpu);
-  EXPECT_EQ(window.front.staged.at(0), 235);
+  EXPECT_EQ(window.front.a.at(0), 235);
   ASSERT_EQ(window.notices.size(), 1);
   EXPECT_NE(window.notices[0].text.find("fell off the bus"), std::string::npos);
 }
@@ -262,7 +262,7 @@ TEST_F(SessionTest, AGpuWithNoMemoryForTheVerdictGoesOnDrawing) {
   settle(edit("invert"));
   EXPECT_EQ(window.results.backend, "cuda");
   EXPECT_FALSE(window.results.verdict);
-  EXPECT_EQ(window.front.fused.at(0), 235);
+  EXPECT_EQ(window.front.b.at(0), 235);
   ASSERT_EQ(window.notices.size(), 1);
   EXPECT_NE(window.notices[0].text.find("the card is full"), std::string::npos);
 }

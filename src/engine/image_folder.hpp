@@ -1,0 +1,33 @@
+// Lists the images of a folder, which are paired with those of another by name.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace fuselab {
+
+// In the order of their names. Leaves out hidden files, and those whose extension is no image's. Throws if the
+// folder cannot be read.
+std::vector<std::filesystem::path> images_in(const std::filesystem::path& folder);
+
+struct ImageFolder {
+  std::filesystem::path path;
+  std::map<std::string, std::filesystem::path> images;  // By name, without the extension.
+};
+
+// Throws if there is no image, or two share a name.
+ImageFolder list_images(const std::filesystem::path& folder);
+
+// The image that lies so many places after `file` in its folder, going round at the ends.
+struct FolderPlace {
+  std::filesystem::path file;
+  size_t index = 0, count = 0;
+};
+FolderPlace step_in_folder(const std::filesystem::path& file, int steps);
+
+// The image in the folder of `beside` that has the name of `file`. With none, where it would be.
+std::filesystem::path partner_of(const std::filesystem::path& file, const std::filesystem::path& beside);
+
+}  // namespace fuselab
