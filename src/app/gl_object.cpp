@@ -35,7 +35,7 @@ GlObject GlObject::shader(GLenum kind) { return {glCreateShader(kind), glDeleteS
 
 GlObject GlObject::program() { return {glCreateProgram(), glDeleteProgram}; }
 
-void allocate_texture(const GlObject& texture, Size size) {
+void allocate_texture(const GlObject& texture, Size size, GLint format) {
   const std::string picture =
       "A picture of " + std::to_string(size.width) + "x" + std::to_string(size.height);
   const std::string remedy = " View it through a resize node. It can still be exported at full size.";
@@ -51,7 +51,7 @@ void allocate_texture(const GlObject& texture, Size size) {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
   glGetError();  // Forgets an earlier one.
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+  glTexImage2D(GL_TEXTURE_2D, 0, format, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
   const GLenum error = glGetError();
   glBindTexture(GL_TEXTURE_2D, 0);
   if (error != GL_NO_ERROR) throw Error(picture + " does not fit in the display's memory." + remedy);

@@ -29,8 +29,8 @@ class GlObject {
   void (*destroy_)(GLuint);
 };
 
-// Gives the texture one level of RGBA8, with no smoothing. Throws if OpenGL cannot hold that size.
-void allocate_texture(const GlObject& texture, Size size);
+// Gives the texture one level, with no smoothing. Throws if OpenGL cannot hold that size.
+void allocate_texture(const GlObject& texture, Size size, GLint format = GL_RGBA8);
 
 // Fills the texture with RGBA8 pixels, to be drawn smoothly at any size.
 void upload_smooth_texture(const GlObject& texture, Size size, const void* pixels);

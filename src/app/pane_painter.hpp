@@ -3,6 +3,7 @@
 
 #include "app/display.hpp"
 #include "app/gl_object.hpp"
+#include "app/look.hpp"
 
 namespace fuselab {
 
@@ -22,16 +23,31 @@ class PanePainter {
   // The same name for the painter's whole life.
   [[nodiscard]] unsigned texture() const { return texture_.name(); }
 
-  // Does nothing if neither has changed, since shrinking a large picture reads all of it.
-  void paint(const ShownPicture& picture, const Placement& placement);
+  // Both do nothing if nothing has changed, since shrinking a large picture reads all of it.
+  void paint(const ShownPicture& picture, const Placement& placement, const Look& look);
+  // A large float image goes to OpenGL over several frames, while the last one stays on screen.
+  void paint(const SharedImage& floats, const Placement& placement, const Look& look);
 
  private:
+  struct FloatTexture {
+    GlObject texture = GlObject::texture();
+    ImageInfo info;
+    SharedImage image;
+    int rows_uploaded = 0;
+  };
+
+  void paint_texture(unsigned texture, int64_t number, const Placement& placement, const Look& look);
+  void upload_some(const SharedImage& floats);
+
   GlObject program_ = GlObject::program();
   GlObject vertices_ = GlObject::vertex_array();
   GlObject texture_ = GlObject::texture();
   GlObject framebuffer_ = GlObject::framebuffer();
   int64_t painted_picture_ = 0;
   Placement painted_placement_;
+  Look painted_look_;
+  std::unique_ptr<FloatTexture> shown_floats_, next_floats_;
+  int64_t float_pictures_ = 0;
 };
 
 }  // namespace fuselab

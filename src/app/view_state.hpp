@@ -95,6 +95,11 @@ struct ViewState {
 
 constexpr float largest_zoom = 128, largest_gain = 4096, largest_exposure = 16;
 
+inline void fit_picture(ViewState& view) {
+  view.zoom.reset();
+  view.centre = {0.5F, 0.5F};
+}
+
 // `base` with the changes that a JSON object asks for. Paths in it are relative to `folder`. Throws an Error
 // that names the key and what it takes.
 ViewState parse_view(std::string_view json, const std::filesystem::path& folder = {}, ViewState base = {});

@@ -3,44 +3,50 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/units.hpp"
-#include "app/widgets.hpp"
+#include "app/analysis_panel.hpp"
+#include "app/score_bar.hpp"
+#include "app/viewer_toolbar.hpp"
+#include "core/error.hpp"
 
 namespace fuselab {
 namespace {
 
-constexpr float wheel_step = 1.25F;
-
-ImVec2 device_pixels(ImVec2 length) { return length * ImGui::GetIO().DisplayFramebufferScale; }
-
-// A rounded label whose top left corner, or another `anchor`, lies at `position`.
-ImRect draw_badge(ImVec2 position, ImVec2 anchor, std::string_view text, const TextStyle& style, ImU32 fill) {
-  const ImVec2 size = ImFloor(text_size(text, style)) + px(20, 8);
-  const ImVec2 corner = ImFloor(position - size * anchor);
-  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, fill, size.y / 2);
-  draw_text(corner + size / 2, {0.5F, 0.5F}, text, style);
-  return {corner, corner + size};
+// Patches have one size, so that all share a kernel, and lie on a grid, so that a small move needs no new one.
+Rect patch_around(ImVec2 pixel, Size size) {
+  constexpr int side = 256, grid = side / 2;
+  const auto start = [](float at, int length) {
+    return std::clamp((static_cast<int>(at) - grid / 2) / grid * grid, 0, std::max(length - side, 0));
+  };
+  const int left = start(pixel.x, size.width), top = start(pixel.y, size.height);
+  return overlap({left, top, left + side, top + side}, whole(size));
 }
 
-void draw_verdict(const Lab& lab, const ImRect& room, float middle) {
-  std::string text =
-      lab.error().empty() && lab.phase() != WorkPhase::settled ? "Verdict pending" : "No verdict";
-  ImU32 colour = palette::dim;
-  if (const std::optional<Difference> verdict = lab.verdict(); verdict && verdict->identical()) {
-    text = room.GetWidth() > px(220) ? "Staged and fused: identical" : "identical";
-    colour = palette::good;
-  } else if (verdict) {
-    text = counted(verdict->differing_pixels, "pixel") + " different, by up to " +
-           format_param(verdict->max_abs);
-    colour = palette::bad;
+// Light on dark, so that it shows on any picture.
+void draw_outline(const ShownPane& frame, Rect part, ImU32 colour) {
+  const ImVec2 low = ImFloor(frame.on_screen(part.x0, part.y0)), high = ImFloor(frame.on_screen(part.x1, part.y1));
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRect(low - px(1, 1), high + px(1, 1), IM_COL32(0, 0, 0, 160), 0, 0, px(3));
+  list.AddRect(low - px(1, 1), high + px(1, 1), colour, 0, 0, px(1));
+}
+
+void draw_wipe_handle(float x, const ImRect& well) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const ImVec2 middle(x, std::floor(well.GetCenter().y));
+  list.AddRectFilled({x - px(1), well.Min.y}, {x + px(1), well.Max.y}, palette::text);
+  list.AddCircleFilled(middle, px(11), palette::text);
+  for (const float side : {-1.0F, 1.0F}) {
+    list.AddTriangleFilled(middle + ImVec2(side * px(8), 0), middle + px(2, 4) * side,
+                           middle + ImVec2(px(2), -px(4)) * side, palette::well);
   }
-  const TextStyle style{colour, Font::bold, small_text + 1};
-  text = shortened(text, room.GetWidth() - px(20), style);
-  const float half = text_size(text, style).x / 2 + px(10);
-  const ImVec2 centre(std::max(std::min(middle, room.Max.x - half), room.Min.x + half), room.GetCenter().y);
-  ImGui::ItemAdd(draw_badge(centre, {0.5F, 0.5F}, text, style, palette::tint(palette::panel, colour, 0.14F)),
-                 0);
-  item_tooltip("Both plans also run into float32, and every bit of the two results is compared.");
+}
+
+void draw_notice(const ImRect& area, const std::string& text, ImU32 colour) {
+  const std::vector<std::string> lines = wrapped(text, std::min(area.GetWidth() - px(40), px(600)), 5, {});
+  ImVec2 pen = area.GetCenter() - ImVec2(0, px(10) * lines.size());
+  for (const std::string& line : lines) {
+    draw_text(pen, {0.5F, 0}, line, {colour});
+    pen.y += px(20);
+  }
 }
 
 // A box of wrapped text that stands on `bottom`, which then moves up past it.
@@ -59,144 +65,199 @@ ImRect draw_banner(const ImRect& area, float& bottom, const std::string& text, I
 
 }  // namespace
 
-ImVec2 ViewerPanel::picture_size() const {
-  const std::optional<ShownPicture>& picture = display_.picture(Mode::fused);
-  if (!picture) return pane_pixels_;
-  return {static_cast<float>(picture->size.width), static_cast<float>(picture->size.height)};
-}
-
-float ViewerPanel::fitting_zoom() const {
-  const ImVec2 ratio = pane_pixels_ / picture_size();
-  const float zoom = std::min(ratio.x, ratio.y);
-  return zoom < 1 ? zoom
-                  : std::min(std::floor(zoom), largest_zoom);  // Whole zooms keep pixels equal in size.
-}
-
-ViewerPanel::Camera ViewerPanel::camera() const { return camera_.value_or(Camera{.zoom = fitting_zoom()}); }
-
-void ViewerPanel::zoom_to(float zoom) { zoom_about({0, 0}, zoom); }
-
-// The point of the picture that lies `from_middle` of the pane stays there.
-void ViewerPanel::zoom_about(ImVec2 from_middle, float zoom) {
-  const Camera before = camera();
-  zoom = std::clamp(zoom, std::min(fitting_zoom() / 2, 1.0F), largest_zoom);
-  const ImVec2 centre = before.centre + from_middle * (1 / before.zoom - 1 / zoom) / picture_size();
-  camera_ = Camera{zoom, ImClamp(centre, {0, 0}, {1, 1})};
+void ViewerPanel::begin_frame() {
+  steps_.follow();
+  comparison_.take_replies();
 }
 
 void ViewerPanel::draw(const ImRect& area) {
+  area_ = area;
+  comparison_.find_sources();
   begin_panel("viewer", area, {0, 0}, no_scrolling);
   const ImRect toolbar(area.Min, {area.Max.x, area.Min.y + px(38)});
-  const ImRect well({area.Min.x, toolbar.Max.y}, area.Max);
-  const float pane_width =
-      lab_.settings().show_staged ? std::floor((well.GetWidth() - px(2)) / 2) : well.GetWidth();
-  const ImVec2 pane = ImMax(ImVec2(pane_width, well.GetHeight()), {1, 1});
-  pane_pixels_ = ImFloor(device_pixels(pane));
+  const float scores_top = area.Max.y - score_bar_height(area.GetWidth(), lab_.view, comparison_.scores());
+  score_bar_ = {{area.Min.x, std::max(scores_top, toolbar.Max.y + 1)}, area.Max};
+  const ImRect well(toolbar.GetBL(), score_bar_.GetTR());
 
-  if (lab_.view.mode >= ViewMode::grid && draw_sheet) {
+  pointer_.reset();
+  patches_ = {};
+  slots_.clear();
+  if (lab_.view.is_sheet() && draw_sheet) {
     draw_sheet(lab_.view.mode, well);
   } else {
-    if (lab_.settings().show_staged) draw_pane(Mode::staged, {well.Min, well.Min + pane});
-    draw_pane(Mode::fused, {well.Max - pane, well.Max});
+    draw_pictures(well);
   }
   draw_messages(well);
-  draw_toolbar(toolbar);
+  draw_viewer_toolbar(toolbar, lab_, probe_);
+  draw_score_bar(score_bar_, lab_, comparison_.scores(), selecting_, files_, probe_);
+  if (ImGui::IsKeyPressed(ImGuiKey_Escape)) selecting_ = false;
+  if (selecting_ && lab_.view.is_sheet()) lab_.view.mode = ViewMode::single;
   ImGui::EndChild();
 }
 
-void ViewerPanel::draw_toolbar(const ImRect& area) {
-  const float top = std::floor(area.GetCenter().y - ImGui::GetFrameHeight() / 2);
-  ImGui::SetCursorScreenPos({area.Min.x + px(8), top});
-  constexpr std::array titles{"Side by side", "Single", "Wipe", "Flip", "Difference", "Grid", "Sweep"};
-  for (size_t i = 0; i < titles.size(); ++i) {
-    const auto mode = static_cast<ViewMode>(i);
-    if (i > 0) ImGui::SameLine(0, px(2));
-    if (toggle_button(titles[i], lab_.view.mode == mode)) lab_.view.mode = mode;
-    probe_.mark_last_item("button", titles[i]);
+void ViewerPanel::draw_pictures(const ImRect& well) {
+  lay_out(well);
+  if (lab_.view.mode == ViewMode::side_by_side) follow_mouse(slots_.front());
+  follow_mouse(slots_.back());
+  lay_out(well);  // The wipe may have moved.
+
+  for (const Slot& slot : slots_) draw_picture(slot);
+  if (lab_.view.mode == ViewMode::wipe) draw_wipe_handle(slots_.front().shown.Max.x, well);
+  draw_titles(well);
+  const bool has_title_on_right = lab_.view.mode == ViewMode::wipe || well.GetWidth() < px(700);
+  draw_look_notes(well.GetTR() + px(-8, has_title_on_right ? 38 : 8), lab_.view);
+  if (is_difference()) {
+    const FloatPicture map = comparison_.map();
+    draw_difference_legend(well.Max - px(8, 8), lab_.view,
+                           map.image ? std::optional(comparison_.largest_difference()) : std::nullopt,
+                           shown_scale(map.depth), probe_);
   }
-  draw_view_choice();
-
-  const float zoom_buttons = area.Max.x - button_width("Fit") - button_width("100%") - px(10);
-  draw_verdict(lab_, {last_item().Max.x + px(8), area.Min.y, zoom_buttons - px(8), area.Max.y},
-               area.GetCenter().x);
-
-  ImGui::SetCursorScreenPos({zoom_buttons, top});
-  if (toggle_button("Fit", !camera_)) fit();
-  probe_.mark_last_item("button", "Fit");
-  ImGui::SameLine(0, px(2));
-  if (toggle_button("100%", camera_ && camera_->zoom == 1)) zoom_to(1);
-  probe_.mark_last_item("button", "100%");
 }
 
-// Shows only when there is a choice: several outputs, or a way back from viewing another node.
-void ViewerPanel::draw_view_choice() {
-  const std::vector<std::string> outputs = lab_.graph().ids_of(output_filter);
-  const std::optional<std::string> viewed = lab_.viewed();
-  if (!viewed || (outputs.size() == 1 && outputs.front() == *viewed)) return;
-  ImGui::SameLine(0, px(12));
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  probe_.mark("choice", "viewed", {corner, corner + ImVec2(px(150), ImGui::GetFrameHeight())});
-  if (!begin_choice("##viewed", "View: " + *viewed, px(150))) return;
-  for (const std::string& output : outputs) {
-    ImGui::PushID(output.c_str());
-    if (list_row(output, output == *viewed)) lab_.pinned = output;
-    probe_.mark_last_item("option", output);
-    ImGui::PopID();
+std::string ViewerPanel::problem_of(Pane pane) const {
+  const auto own = [&](Pane which) -> std::string {
+    // The viewed node keeps its last good picture, under a banner.
+    if (is_viewed_node(lab_, lab_.view.source(which))) return "";
+    const std::string& error = comparison_.source(which).error;
+    return error.empty() ? lab_.results().pane_errors[which] : error;
+  };
+  if (!is_difference()) return own(pane);
+  for (const Pane which : both_panes) {
+    if (!own(which).empty()) return letter_of(which) + (": " + own(which));
   }
-  ImGui::EndCombo();
+  return comparison_.pixels_error();
 }
 
-void ViewerPanel::draw_pane(Mode view, const ImRect& area) {
-  ImGui::SetCursorScreenPos(area.Min);
-  ImGui::InvisibleButton(name_of(view), area.GetSize(),
-                         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
-  probe_.mark_last_item("view", name_of(view));
+// None while the pane has nothing to show.
+std::optional<Size> ViewerPanel::size_of(Pane pane) const {
+  if (!problem_of(pane).empty()) return std::nullopt;
+  if (is_difference()) {
+    const SharedImage map = comparison_.map().image;
+    return map ? std::optional(map->size()) : std::nullopt;
+  }
+  const std::optional<ShownPicture>& picture = display_.picture(pane);
+  return picture ? std::optional(picture->size) : std::nullopt;
+}
 
+double ViewerPanel::shown_scale(Depth depth) const {
+  const bool is_score = is_difference() && lab_.view.difference > DifferenceKind::amplified;
+  return lab_.view.counts && !is_score ? full_scale(depth) : 1;
+}
+
+void ViewerPanel::draw_picture(const Slot& slot) {
+  probe_.mark("view", letter_of(slot.pane), slot.shown);
+  probe_.mark("view", name_of(lab_.view.source(slot.pane).mode), slot.shown);
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  if (display_.picture(view)) {
-    follow_mouse(area);
-    list.AddImage(static_cast<ImTextureID>(painters_[view].texture()), area.Min, area.Max);
-    const float density = ImGui::GetIO().DisplayFramebufferScale.x;
-    const ImVec2 corner =
-        ImFloor(pane_pixels_ / 2 - camera().centre * picture_size() * zoom() + ImVec2(0.5F, 0.5F));
-    list.PushClipRect(area.Min, area.Max, true);
-    if (draw_overlay)
-      draw_overlay(
-          {true, view, display_.picture(view)->size, area, area.Min + corner / density, zoom() / density});
-    list.PopClipRect();
+  ImGui::PushClipRect(slot.shown.Min, slot.shown.Max, true);
+  if (const std::optional<Size> size = size_of(slot.pane)) {
+    list.AddImage(static_cast<ImTextureID>(painters_[slot.pane].texture()), slot.frame.Min, slot.frame.Max);
+    const ShownPane shown = shown_in(slot, *size);
+    probe_.mark("picture", letter_of(slot.pane), {shown.corner, shown.on_screen(size->width, size->height)});
+    if (draw_overlay) draw_overlay(shown);
+    draw_guides(slot);
+    draw_values(slot, shown);
   } else {
-    list.AddRectFilled(area.Min, area.Max, palette::well);
-    draw_text(area.GetCenter(), {0.5F, 0.5F}, lab_.error().empty() ? "Loading..." : "No picture",
-              {palette::faint});
+    list.AddRectFilled(slot.frame.Min, slot.frame.Max, palette::well);
+    const std::string problem = problem_of(slot.pane);
+    probe_.report(std::string("problem ") + letter_of(slot.pane), problem);
+    const char* const waiting = is_difference() ? "Comparing..." : "Loading...";
+    draw_notice(slot.shown, !problem.empty() ? problem : (lab_.error().empty() ? waiting : "No picture"),
+                problem.empty() ? palette::faint : palette::warning);
   }
-
-  std::string title = view == Mode::fused ? "Fused" : "Staged";
-  if (const std::optional<Timing>& timing = lab_.results().timings[view]) {
-    title += "  ·  " + counted(timing->report.kernels.size(), "kernel");
-  }
-  draw_badge(area.Min + px(8, 8), {0, 0}, title, {palette::text, Font::regular, small_text + 1},
-             IM_COL32(20, 22, 26, 210));
+  ImGui::PopClipRect();
 }
 
-void ViewerPanel::follow_mouse(const ImRect& pane) {
-  const ImGuiIO& io = ImGui::GetIO();
-  const ImVec2 from_middle = device_pixels(io.MousePos - pane.GetCenter());
-  if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
-    zoom_about(from_middle, zoom() * std::pow(wheel_step, io.MouseWheel));
+void ViewerPanel::draw_guides(const Slot& slot) {
+  const ShownPane frame = frame_in(slot);
+  if (const std::optional<Rect>& region = selection_ ? selection_ : lab_.view.region) {
+    draw_outline(frame, *region, palette::text);
   }
-  if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
-    camera_ ? fit() : zoom_about(from_middle, 1);
-  } else if (ImGui::IsItemActive() && !ImGui::IsItemActivated() && io.MouseDelta != ImVec2(0, 0)) {
-    const Camera before = camera();
-    const ImVec2 centre = before.centre - device_pixels(io.MouseDelta) / before.zoom / picture_size();
-    camera_ = Camera{before.zoom, ImClamp(centre, {0, 0}, {1, 1})};
+  if (lab_.view.tab != Tab::analysis) return;
+  const Rect line = profile_line(lab_.view, frame.size);
+  const ImVec2 inward = lab_.view.profile_down ? ImVec2(frame.zoom / 2, 0) : ImVec2(0, frame.zoom / 2);
+  const ImVec2 start = ImFloor(frame.on_screen(line.x0, line.y0) + inward);
+  const ImVec2 end = ImFloor(frame.on_screen(line.x1, line.y1) - inward);
+  ImGui::GetWindowDrawList()->AddLine(start, end, IM_COL32(0, 0, 0, 130), px(3));
+  ImGui::GetWindowDrawList()->AddLine(start, end, palette::good, px(1));
+}
+
+void ViewerPanel::draw_values(const Slot& slot, const ShownPane& shown) {
+  FloatPicture values = is_difference() ? comparison_.map() : comparison_.picture(slot.pane);
+  // Values may lag only as far as the picture does that is painted from them.
+  if (!comparison_.is_current(slot.pane) && !needs_floats(lab_.view) && !is_difference()) values = {};
+  const double scale = shown_scale(values.depth);
+
+  if (has_room_for_values(shown)) {
+    patches_[slot.pane] = patch_around(shown.in_picture(slot.frame.GetCenter()), shown.size);
+    if (values.image) draw_values_on_pixels(shown, values, scale);
   }
+  const ImVec2 pixel = pointer_.value_or(ImVec2(-1, -1)) * (frame_in(slot).zoom / shown.zoom);
+  if (!ImRect(0, 0, shown.size.width, shown.size.height).Contains(pixel)) return;
+  if (!patches_[slot.pane]) patches_[slot.pane] = patch_around(pixel, shown.size);
+  probe_.report(std::string("readout ") + letter_of(slot.pane),
+                draw_readout(slot.shown, values, static_cast<int>(pixel.x), static_cast<int>(pixel.y), scale));
+}
+
+// The titles are the buttons that choose A and B.
+void ViewerPanel::draw_titles(const ImRect& well) {
+  const ViewMode mode = lab_.view.mode;
+  const ImVec2 left = well.Min + px(8, 8);
+  const float half = well.GetWidth() / 2 - px(16);
+  if (mode == ViewMode::wipe) {
+    draw_title(Pane::a, left, 0, half);
+    draw_title(Pane::b, well.GetTR() + px(-8, 8), 1, half);
+  } else if (is_difference()) {
+    draw_title(Pane::b, draw_title(Pane::a, left, 0, half).GetTR() + px(6, 0), 0, half);
+  } else {
+    for (const Slot& slot : slots_) {
+      const ImRect title = draw_title(slot.pane, slot.frame.Min + px(8, 8), 0, slot.frame.GetWidth() - px(16));
+      if (mode == ViewMode::flip) draw_badge(title.GetBL() + px(0, 4), {0, 0}, "Space flips", note_style, badge_fill);
+    }
+  }
+}
+
+ImRect ViewerPanel::draw_title(Pane pane, ImVec2 position, float anchor, float room) {
+  ViewState& view = lab_.view;
+  const ViewSource source = view.source(pane);
+  std::string title = name_of_source(lab_, source);
+  if (is_viewed_node(lab_, view.a) && is_viewed_node(lab_, view.b)) {
+    title = source.mode == Mode::fused ? "Fused" : "Staged";
+  }
+  const std::optional<Timing>& timing = lab_.results().timings[source.mode];
+  if (is_viewed_node(lab_, source) && timing) title += "  ·  " + counted(timing->report.kernels.size(), "kernel");
+  const std::optional<Size> size = size_of(pane), frame = size_of(Pane::b);
+  if (size && frame && *size != *frame) title += "  ·  " + format_size(*size);
+  title = shortened(title, std::min(room, px(360)) - px(58), badge_style);
+
+  const ImVec2 sides = ImFloor(text_size(title, badge_style)) + px(58, 10);
+  ImGui::SetCursorScreenPos(ImFloor(position - ImVec2(sides.x * anchor, 0)));
+  ImGui::PushID(static_cast<int>(pane));
+  if (ImGui::InvisibleButton("title", sides)) ImGui::OpenPopup("sources");
+  probe_.mark_last_item("choice", letter_of(pane));
+  item_tooltip(std::string("Choose what ") + letter_of(pane) + " shows: a node, a snapshot or a file.");
+  const ImRect box = last_item();
+  const float middle = box.GetCenter().y;
+  ImGui::GetWindowDrawList()->AddRectFilled(box.Min, box.Max, ImGui::IsItemHovered() ? palette::hovered : badge_fill,
+                                            sides.y / 2);
+  draw_text({box.Min.x + px(12), middle}, {0, 0.5F}, letter_of(pane), {palette::of_pane(pane), Font::bold, badge_style.size});
+  draw_text({box.Min.x + px(30), middle}, {0, 0.5F}, title, badge_style);
+  draw_chevron({box.Max.x - px(15), middle});
+
+  ImGui::SetNextWindowPos({position.x, box.Max.y + px(4)}, ImGuiCond_Always, {anchor, 0});
+  ImGui::SetNextWindowSizeConstraints({0, 0}, {FLT_MAX, ImGui::GetIO().DisplaySize.y - box.Max.y - px(20)});
+  if (ImGui::BeginPopup("sources")) {
+    draw_source_list(lab_, files_, probe_, source, [&view, pane](const ViewSource& chosen) { view.source(pane) = chosen; });
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+  }
+  ImGui::PopID();
+  return box;
 }
 
 void ViewerPanel::draw_messages(const ImRect& area) {
   float bottom = area.Max.y - px(12);
   if (const std::string error = lab_.error(); !error.empty()) {
-    const bool has_picture = display_.picture(Mode::fused).has_value();
+    const bool has_picture = display_.picture(Pane::b).has_value();
     draw_banner(area, bottom, error + (has_picture ? "\nThis is the last good picture." : ""),
                 palette::warning);
   }
@@ -211,16 +272,65 @@ void ViewerPanel::draw_messages(const ImRect& area) {
 }
 
 void ViewerPanel::paint() {
-  const Camera now = camera();
-  const ImVec2 corner =
-      ImFloor(pane_pixels_ / 2 - now.centre * picture_size() * now.zoom + ImVec2(0.5F, 0.5F));
-  const Placement placement{
-      {static_cast<int>(pane_pixels_.x), static_cast<int>(pane_pixels_.y)}, corner.x, corner.y, now.zoom};
-  for (const Mode view : both_modes) {
-    const std::optional<ShownPicture>& picture = display_.picture(view);
-    if (picture && (view == Mode::fused || lab_.settings().show_staged))
-      painters_[view].paint(*picture, placement);
+  comparison_.ask(patches_, steps_.is_busy());
+  const ViewState& view = lab_.view;
+  for (const Slot& slot : slots_) {
+    PanePainter& painter = painters_[slot.pane];
+    const std::optional<ShownPicture>& picture = display_.picture(slot.pane);
+    const FloatPicture floats = is_difference() ? comparison_.map() : comparison_.picture(slot.pane);
+    const bool is_whole = floats.image && picture && floats.part == whole(picture->size);
+    try {
+      if (is_difference()) {
+        if (!floats.image) continue;
+        painter.paint(floats.image, placement_of(floats.image->size()),
+                      difference_look(view, comparison_.largest_difference()));
+      } else if (needs_floats(view) && is_whole) {
+        painter.paint(floats.image, placement_of(picture->size), picture_look(view, floats.image->info().linear));
+      } else if (picture) {
+        painter.paint(*picture, placement_of(picture->size), picture_look(view, false));
+      }
+    } catch (const Error& error) {  // Floats need four times the memory.
+      lab_.complain(error.what());
+      lab_.view = worth_saving(view);
+      lab_.view.mode = ViewMode::single;
+    }
   }
+}
+
+bool ViewerPanel::take_dropped_file(const std::filesystem::path& file) {
+  const ImVec2 pointer = ImGui::GetMousePos();
+  const bool on_reference = std::ranges::any_of(slots_, [&](const Slot& slot) {
+    return slot.shown.Contains(pointer) && lab_.view.source(slot.pane).kind == ViewSource::Kind::reference;
+  });
+  if (is_graph_file(file) || (!on_reference && !score_bar_.Contains(pointer))) return false;
+  set_reference(lab_.view, file);
+  return true;
+}
+
+Command ViewerPanel::compare_menu() {
+  // On the graph, Space and a drag pan.
+  const ImVec2 pointer = ImGui::GetMousePos();
+  const bool on_graph = lab_.view.tab == Tab::graph && pointer.y > area_.Max.y && pointer.x < area_.Max.x &&
+                        !ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup);
+  Command menu = fuselab::compare_menu(lab_, files_, selecting_, on_graph);
+  menu.children.insert(
+      menu.children.end(),
+      {{},
+       {"Next image in the folder", {ImGuiKey_PageDown}, [this] { steps_.step(1); }, steps_.can_step()},
+       {"Previous image", {ImGuiKey_PageUp}, [this] { steps_.step(-1); }, steps_.can_step()}});
+  return menu;
+}
+
+std::vector<Command> ViewerPanel::view_commands() {
+  std::vector<Command> commands{
+      {"Fit picture", {ImGuiKey_F}, [this] { fit_picture(lab_.view); }},
+      {"Zoom to 100%", {ImGuiKey_1}, [this] { zoom_about({0, 0}, 1); }},
+      {"Zoom in", {ImGuiKey_Equal}, [this] { zoom_about({0, 0}, zoom() * 2); }},
+      {"Zoom out", {ImGuiKey_Minus}, [this] { zoom_about({0, 0}, zoom() / 2); }},
+      {},
+  };
+  std::ranges::move(look_commands(lab_.view), std::back_inserter(commands));
+  return commands;
 }
 
 }  // namespace fuselab

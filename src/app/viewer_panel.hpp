@@ -1,66 +1,90 @@
-// The pictures: staged beside fused, or fused alone, with one zoom and pan, and the verdict on them.
+// The pictures A and B, laid out as the view asks, with one zoom and pan.
 #pragma once
 
 #include <functional>
 
+#include "app/folder_steps.hpp"
+#include "app/live_comparison.hpp"
+#include "app/menu_bar.hpp"
 #include "app/pane_painter.hpp"
-#include "app/probe.hpp"
+#include "app/pixel_labels.hpp"
 
 namespace fuselab {
 
-// One picture on screen. Lengths are Dear ImGui's.
-struct ShownPane {
-  bool is_viewed_node = false;  // It is the result that the timings describe.
-  Mode mode = Mode::fused;
-  Size size;       // Of the picture.
-  ImRect area;     // Where it shows, to which drawing is clipped.
-  ImVec2 corner;   // Of its first pixel.
-  float zoom = 1;  // The side of one of its pixels.
-};
-
 class ViewerPanel {
  public:
-  ViewerPanel(Lab& lab, const Display& display, Probe& probe) : lab_(lab), display_(display), probe_(probe) {}
+  ViewerPanel(Lab& lab, const Display& display, FileCommands& files, Probe& probe)
+      : lab_(lab), display_(display), files_(files), probe_(probe), comparison_(lab), steps_(lab) {}
 
   // Fills the well under the toolbar, for ViewMode::grid and ViewMode::sweep.
   std::function<void(ViewMode, const ImRect& well)> draw_sheet;
   // Draws over each picture, under its labels.
   std::function<void(const ShownPane&)> draw_overlay;
 
+  // Before any panel is drawn.
+  void begin_frame();
   void draw(const ImRect& area);
   // Fills the textures that draw() laid out. It comes later, so that it has this frame's edit.
   void paint();
 
-  // From that mode, it goes back to B alone.
-  void toggle_mode(ViewMode mode) { lab_.view.mode = lab_.view.mode == mode ? ViewMode::single : mode; }
-  void fit() { camera_.reset(); }
-  void zoom_to(float zoom);
-  // Device pixels for each pixel of the picture.
-  [[nodiscard]] float zoom() const { return camera().zoom; }
+  // Takes the file as the reference if the pointer is on the scores, or on a pane that shows the reference.
+  bool take_dropped_file(const std::filesystem::path& file);
+  Command compare_menu();
+  std::vector<Command> view_commands();
+  [[nodiscard]] const LiveComparison& comparison() const { return comparison_; }
+  // Device pixels for each pixel of B.
+  [[nodiscard]] float zoom() const { return lab_.view.zoom.value_or(fitting_zoom()); }
 
  private:
-  struct Camera {
-    float zoom = 1;
-    ImVec2 centre{0.5F, 0.5F};  // The point in the middle of the pane, as a share of the picture's size.
+  // A pane's share of the well. Under a wipe, `shown` is a part of `frame`.
+  struct Slot {
+    Pane pane;
+    ImRect frame, shown;
   };
 
+  // What the left button does while it is held.
+  enum class Gesture { pan, wipe, select };
+
   [[nodiscard]] ImVec2 picture_size() const;
-  [[nodiscard]] Camera camera() const;
   [[nodiscard]] float fitting_zoom() const;
+  [[nodiscard]] ImVec2 picture_corner() const;
+  [[nodiscard]] Placement placement_of(Size size) const;
+  [[nodiscard]] ShownPane shown_in(const Slot& slot, Size size) const;
+  [[nodiscard]] ShownPane frame_in(const Slot& slot) const;
   void zoom_about(ImVec2 from_middle, float zoom);
 
-  void draw_toolbar(const ImRect& area);
-  void draw_view_choice();
-  void draw_pane(Mode view, const ImRect& area);
-  void follow_mouse(const ImRect& pane);
+  void lay_out(const ImRect& well);
+  void follow_mouse(const Slot& slot);
+  void follow_selection(const ShownPane& frame);
+
+  [[nodiscard]] bool is_difference() const { return lab_.view.mode == ViewMode::difference; }
+  [[nodiscard]] std::string problem_of(Pane pane) const;
+  [[nodiscard]] std::optional<Size> size_of(Pane pane) const;
+  [[nodiscard]] double shown_scale(Depth depth) const;
+  void draw_pictures(const ImRect& well);
+  void draw_picture(const Slot& slot);
+  void draw_values(const Slot& slot, const ShownPane& shown);
+  void draw_guides(const Slot& slot);
+  void draw_titles(const ImRect& well);
+  ImRect draw_title(Pane pane, ImVec2 position, float anchor, float room);
   void draw_messages(const ImRect& area);
 
   Lab& lab_;
   const Display& display_;
+  FileCommands& files_;
   Probe& probe_;
-  PerMode<PanePainter> painters_;
+  LiveComparison comparison_;
+  FolderSteps steps_;
+  PerPane<PanePainter> painters_;
+
+  ImRect area_, score_bar_;
+  std::vector<Slot> slots_;
   ImVec2 pane_pixels_{1, 1};
-  std::optional<Camera> camera_;  // None while the picture is fitted to its pane.
+  std::optional<ImVec2> pointer_;  // In B's pixels, while it is on a pane.
+  PerPane<std::optional<Rect>> patches_;
+  Gesture gesture_ = Gesture::pan;
+  bool selecting_ = false;         // The next drag selects a region.
+  std::optional<Rect> selection_;  // It becomes the region when the drag ends.
 };
 
 }  // namespace fuselab

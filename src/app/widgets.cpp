@@ -111,16 +111,19 @@ bool list_row(std::string_view text, bool selected, ImGuiSelectableFlags flags, 
   return pressed;
 }
 
+void draw_chevron(ImVec2 centre) {
+  const ImVec2 tip = centre + px(0, 2);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  for (const ImVec2 point : {tip + px(-4, -4), tip, tip + px(4, -4)}) list.PathLineTo(point);
+  list.PathStroke(palette::dim, 0, px(3) / 2);
+}
+
 bool begin_choice(const char* id, std::string_view shown, float width) {
   const ImGuiID popup = ImGui::GetID(id);
   if (ImGui::Button(id, {width, 0})) ImGui::OpenPopup(popup);
   const ImRect box = last_item();
   draw_text({box.Min.x + px(9), box.GetCenter().y}, {0, 0.5F}, shortened(shown, width - px(32)));
-
-  const ImVec2 tip(box.Max.x - px(14), box.GetCenter().y + px(2));
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  for (const ImVec2 point : {tip + px(-4, -4), tip, tip + px(4, -4)}) list.PathLineTo(point);
-  list.PathStroke(palette::dim, 0, px(3) / 2);
+  draw_chevron({box.Max.x - px(14), box.GetCenter().y});
 
   if (!ImGui::BeginComboPopup(popup, box, 0)) return false;
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();

@@ -51,6 +51,8 @@ float button_width(const char* title);
 // A row of a list, for text that the user wrote. The caller gives each row its own ID.
 bool list_row(std::string_view text, bool selected, ImGuiSelectableFlags flags = 0,
               const TextStyle& style = {});
+// The sign that a list drops down.
+void draw_chevron(ImVec2 centre);
 // A drop-down list; if it returns true, add rows and call ImGui::EndCombo().
 bool begin_choice(const char* id, std::string_view shown, float width);
 

@@ -1,0 +1,121 @@
+#include "app/pixel_labels.hpp"
+
+#include <cmath>
+
+#include "app/units.hpp"
+
+namespace fuselab {
+namespace {
+
+struct Sample {
+  const char* name;
+  ImU32 colour;
+  float value;
+};
+
+std::vector<Sample> samples_at(const FloatPicture& picture, int x, int y) {
+  const ImageInfo& info = picture.image->info();
+  const float* pixel = picture.at(x, y);
+  std::vector<Sample> samples{{"", palette::text, pixel[0]}};
+  if (info.colour_channels() == 3) {
+    samples = {{"R ", palette::bad, pixel[0]}, {"G ", palette::good, pixel[1]}, {"B ", palette::accent, pixel[2]}};
+  }
+  if (info.has_alpha()) samples.push_back({"A ", palette::dim, pixel[info.colour_channels()]});
+  return samples;
+}
+
+}  // namespace
+
+ImRect draw_badge(ImVec2 position, ImVec2 anchor, std::string_view text, const TextStyle& style, ImU32 fill) {
+  const ImVec2 size = ImFloor(text_size(text, style)) + px(20, 8);
+  const ImVec2 corner = ImFloor(position - size * anchor);
+  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, fill, size.y / 2);
+  draw_text(corner + size / 2, {0.5F, 0.5F}, text, style);
+  return {corner, corner + size};
+}
+
+std::string format_sample(double value, double full_scale) {
+  if (std::isnan(value)) return "NaN";
+  if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
+  const double scaled = value * full_scale, size = std::abs(scaled);
+  if (size >= 1e6 || (size > 0 && size < 1e-4)) return format_digits(scaled, 2);
+  return format_fixed(scaled, size >= 1000 ? 1 : (full_scale > 1 || size >= 10 ? 2 : 4));
+}
+
+std::string draw_readout(const ImRect& area, const FloatPicture& picture, int x, int y, double full_scale) {
+  std::vector<std::pair<std::string, ImU32>> parts{{std::to_string(x) + ", " + std::to_string(y), palette::dim}};
+  if (picture.holds(x, y)) {
+    for (const Sample& sample : samples_at(picture, x, y)) {
+      parts.emplace_back(std::string("  ") + sample.name + format_sample(sample.value, full_scale), sample.colour);
+    }
+  }
+  std::string line;
+  for (const auto& part : parts) line += part.first;
+  const ImRect badge =
+      draw_badge(area.GetBL() + px(8, -8), {0, 1}, line, in_colour(number_style, 0), badge_fill);
+  ImVec2 pen(badge.Min.x + px(10), badge.GetCenter().y);
+  for (const auto& [text, colour] : parts) {
+    draw_text(pen, {0, 0.5F}, text, in_colour(number_style, colour));
+    pen.x += text_size(text, number_style).x;
+  }
+  return line;
+}
+
+bool has_room_for_values(const ShownPane& pane) { return pane.zoom >= std::min(px(56), largest_zoom); }
+
+void draw_values_on_pixels(const ShownPane& pane, const FloatPicture& picture, double full_scale) {
+  const ImVec2 low = pane.in_picture(pane.area.Min), high = pane.in_picture(pane.area.Max) + ImVec2(1, 1);
+  const Rect part = overlap(picture.part, {static_cast<int>(low.x), static_cast<int>(low.y),
+                                           static_cast<int>(high.x), static_cast<int>(high.y)});
+  const float height = pane.zoom >= px(80) ? 15 : 12;
+  for (int y = part.y0; y < part.y1; ++y) {
+    for (int x = part.x0; x < part.x1; ++x) {
+      const std::vector<Sample> samples = samples_at(picture, x, y);
+      const ImVec2 middle = pane.on_screen(x, y) + ImVec2(pane.zoom, pane.zoom) / 2;
+      const ImVec2 reach(px(1.8F * height), px(height) * samples.size() / 2 + px(2));
+      ImGui::GetWindowDrawList()->AddRectFilled(middle - reach, middle + reach, IM_COL32(0, 0, 0, 150), px(4));
+      ImVec2 pen(middle.x, middle.y - reach.y + px(2));
+      for (const Sample& sample : samples) {
+        draw_text(pen, {0.5F, 0}, format_sample(sample.value, full_scale), {sample.colour, Font::mono, height});
+        pen.y += px(height);
+      }
+    }
+  }
+}
+
+void draw_ramp(ImVec2 corner, float width, const Look& look, double full_scale) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const float step = width / (look.ramp.size() - 1), height = px(10);
+  for (size_t i = 0; i + 1 < look.ramp.size(); ++i) {
+    list.AddRectFilledMultiColor(corner + ImVec2(step * i, 0), corner + ImVec2(step * (i + 1), height),
+                                 look.ramp[i], look.ramp[i + 1], look.ramp[i + 1], look.ramp[i]);
+  }
+  list.AddRect(corner, corner + ImVec2(width, height), palette::outline);
+  for (const float share : {0.0F, 0.5F, 1.0F}) {
+    const double value = ImLerp(look.first, look.last, share) * full_scale;
+    draw_text(corner + ImVec2(width * share, height + px(3)), {share, 0},
+              format_digits(value, std::abs(value) < 1000 ? 3 : 5), {palette::text, Font::mono, small_text});
+  }
+}
+
+void draw_look_notes(ImVec2 corner, const ViewState& view) {
+  const auto note = [&](const std::string& text, ImU32 swatch = 0) {
+    const ImRect badge = draw_badge(corner, {1, 0}, (swatch != 0 ? "     " : "") + text,
+                                    in_colour(note_style, palette::text), badge_fill);
+    ImGui::GetWindowDrawList()->AddCircleFilled({badge.Min.x + px(14), badge.GetCenter().y}, px(5), swatch);
+    corner.y = badge.Max.y + px(4);
+  };
+  const bool is_map = view.mode == ViewMode::difference;
+  if (view.channel != ShownChannel::all && !(is_map && view.channel == ShownChannel::alpha)) {
+    note(std::string(channel_titles.at(static_cast<size_t>(view.channel))) + " only");
+  }
+  if (is_map) return;
+  if (view.exposure != 0) note((view.exposure > 0 ? "+" : "") + format_fixed(view.exposure, 1) + " stops");
+  if (view.mark_clipping) {
+    note("1 or more", palette::over_mark);
+    note("0 or less", palette::under_mark);
+  }
+  if (view.mark_nan) note("NaN or infinite", palette::nan_mark);
+}
+
+}  // namespace fuselab
