@@ -4,6 +4,7 @@
 
 #include "app/examples.hpp"
 #include "app/own_filters.hpp"
+#include "app/score_bar.hpp"
 #include "app/workspace.hpp"
 #include "core/error.hpp"
 #include "engine/filter_folder.hpp"
@@ -34,6 +35,7 @@ struct Startup {
         files(lab, probe) {
     lab.open(options.graph ? *options.graph : parse_graph(opening_example().json));
     files.open_files(options.files);
+    if (!options.reference.empty()) set_reference(lab.view, options.reference);
     lab.submit();
     if (options.own_filters != nullptr) filter_watcher.emplace(*options.own_filters, WindowSystem::wake);
   }

@@ -17,6 +17,7 @@ struct AppOptions {
   std::vector<std::filesystem::path> files;  // Images, and perhaps a graph.
   std::optional<Graph> graph;                // In place of the first example.
   FilterFolder* own_filters = nullptr;       // The window follows changes to its files.
+  std::filesystem::path reference;
   BackendChoice backend = BackendChoice::automatic;
   std::optional<Size> window_size;
   std::filesystem::path screenshot;  // If not empty: save the window here once all is computed, and end.

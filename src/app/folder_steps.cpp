@@ -18,7 +18,7 @@ std::string FolderSteps::input_path() const {
 
 std::vector<std::string*> FolderSteps::compared_files() {
   std::vector<std::string*> paths{&lab_.view.reference};
-  for (ViewSource* source : {&lab_.view.a, &lab_.view.b}) {
+  for (ViewSource* source : sources_in(lab_.view)) {
     if (source->kind == ViewSource::Kind::file) paths.push_back(&source->name);
   }
   return paths;

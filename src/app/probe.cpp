@@ -116,9 +116,14 @@ void Probe::mark_last_item(std::string_view kind, std::string_view name) {
   if (ImGui::IsItemVisible()) mark(kind, name, last_item());
 }
 
+void Probe::report(std::string name, ParamValue value) {
+  if (!file_.empty()) reports_.emplace_back(std::move(name), std::move(value));
+}
+
 void Probe::events_polled() {
   polled_ = Clock::now();
   places_.clear();
+  reports_.clear();
   polled_cpu_ms_ = thread_milliseconds();
 }
 
@@ -148,10 +153,11 @@ void Probe::about_to_swap(const Lab& lab, const Display& display, const Window& 
   if (lab.is_settled()) sample_picture(window);  // Reading back would slow a frame that is being timed.
 }
 
-// The mean colour that is really on screen in the middle of B.
+// The mean colour that is really on screen in the middle of B, or of A where that shows alone.
 void Probe::sample_picture(const Window& window) {
   constexpr int reach = 8;
-  const auto pane = std::ranges::find(places_, "view/B", &Place::name);
+  auto pane = std::ranges::find(places_, "view/B", &Place::name);
+  if (pane == places_.end()) pane = std::ranges::find(places_, "view/A", &Place::name);
   if (pane == places_.end()) return;
   const ImVec2 centre = pane->area.GetCenter() * ImGui::GetIO().DisplayFramebufferScale;
   const auto x = static_cast<int>(centre.x), y = static_cast<int>(centre.y);
@@ -179,6 +185,11 @@ void Probe::frame_ended(Lab& lab, const Display& display, const Window& window, 
   state["typing"] = gui.IO.WantTextInput;
   const Rect bounds = window.bounds();
   state["origin"] = {bounds.x0, bounds.y0};
+  state["view"] = Json::parse(format_view(lab.view));
+  state["shown"] = Json::object();
+  for (const auto& report : reports_) {
+    std::visit([&](const auto& value) { state["shown"][report.first] = value; }, report.second);
+  }
   state["places"] = Json::object();
   for (const auto& [name, area] : places_)
     state["places"][name] = {area.Min.x, area.Min.y, area.Max.x, area.Max.y};

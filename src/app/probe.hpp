@@ -25,6 +25,8 @@ class Probe {
   // Names a place on screen as "KIND/NAME", for this frame.
   void mark(std::string_view kind, std::string_view name, const ImRect& area);
   void mark_last_item(std::string_view kind, std::string_view name);
+  // Tells what a panel shows in this frame, under "shown".
+  void report(std::string name, ParamValue value);
 
   // The moments of a frame, in order.
   void events_polled();
@@ -54,6 +56,7 @@ class Probe {
 
   std::string file_;
   std::vector<Place> places_;
+  std::vector<std::pair<std::string, ParamValue>> reports_;
   Clock::time_point started_ = Clock::now(), polled_;
   std::optional<Clock::time_point> first_picture_;
   std::deque<EditTimes> edits_;

@@ -33,7 +33,7 @@ std::vector<Section> sections_of(std::span<const Command> menus) {
   sections.push_back({"Mouse elsewhere",
                       {{"Move a slider finely", "Shift+drag"},
                        {"Zoom the picture", "Wheel, or double-click"},
-                       {"Pan the picture", "Drag"}}});
+                       {"Pan the picture", "Drag"}, {"Select a region", "Right or Shift+drag"}}});
   return sections;
 }
 
@@ -54,7 +54,7 @@ bool draw_shortcut_sheet(std::span<const Command> menus, Probe& probe) {
   const ImVec2 room = ImGui::GetIO().DisplaySize - px(24, 24);
   const int columns = std::clamp(static_cast<int>(room.x / px(390)), 1, 3);
   if (!begin_dialog("shortcuts", "Keys and gestures",
-                    ImMin(ImVec2(px(390) * columns, px(columns == 3 ? 500 : 700)), room)))
+                    ImMin(ImVec2(px(390) * columns, px(columns == 3 ? 690 : 900)), room)))
     return true;
 
   const std::vector<Section> sections = sections_of(menus);

@@ -296,10 +296,14 @@ ViewState worth_saving(ViewState view) {
   return view;
 }
 
-void rename_in_view(ViewState& view, const std::string& from, const std::string& to) {
+std::vector<ViewSource*> sources_in(ViewState& view) {
   std::vector<ViewSource*> sources{&view.a, &view.b};
   for (GridEntry& entry : view.grid) sources.push_back(&entry.source);
-  for (ViewSource* source : sources) {
+  return sources;
+}
+
+void rename_in_view(ViewState& view, const std::string& from, const std::string& to) {
+  for (ViewSource* source : sources_in(view)) {
     if (source->kind == ViewSource::Kind::node && source->name == from) source->name = to;
   }
   for (VariedParam& varied : view.varied) {

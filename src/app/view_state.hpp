@@ -109,6 +109,8 @@ std::string format_view(const ViewState& view, const std::filesystem::path& fold
 // What a graph file keeps: the comparison, but not where the user last looked, or through what.
 ViewState worth_saving(ViewState view);
 
+// A, B and those of the grid.
+std::vector<ViewSource*> sources_in(ViewState& view);
 // Makes sources that name the node follow it.
 void rename_in_view(ViewState& view, const std::string& from, const std::string& to);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/own_filters.hpp"
+#include "app/analysis_panel.hpp"
 #include "app/params_panel.hpp"
 #include "app/shortcut_sheet.hpp"
 #include "app/status_bar.hpp"
@@ -36,7 +37,7 @@ Workspace::Workspace(Lab& lab, const Display& display, FileCommands& files, Prob
       display_(display),
       files_(files),
       probe_(probe),
-      viewer_(lab, display, probe),
+      viewer_(lab, display, files, probe),
       canvas_(lab, probe) {}
 
 bool Workspace::take_screenshot_request() { return std::exchange(screenshot_asked_, false); }
@@ -45,13 +46,14 @@ void Workspace::open_dropped_files(std::span<const std::filesystem::path> files)
   if (files.empty()) return;
   const Node* target = canvas_.node_under_pointer();
   if (target != nullptr && target->filter == input_filter) lab_.document.selection() = {target->id};
-  files_.open_files(files);
+  if (files.size() > 1 || !viewer_.take_dropped_file(files.front())) files_.open_files(files);
   WindowSystem::wake();
 }
 
 void Workspace::draw() {
+  viewer_.begin_frame();
   const std::array menus{file_menu(), edit_menu(),
-                         Command{.title = "Node", .children = canvas_.node_commands()}, view_menu(),
+                         Command{.title = "Node", .children = canvas_.node_commands()}, view_menu(), viewer_.compare_menu(),
                          help_menu()};
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({0, 0});
@@ -118,6 +120,7 @@ void Workspace::draw_tabs(const ImRect& area) {
   };
   const std::array pages{
       Page{Tab::graph, "Graph", [this](const ImRect& body) { canvas_.draw(body); }},
+      Page{Tab::analysis, "Analysis", [this](const ImRect& body) { draw_analysis_panel(body, lab_, viewer_.comparison(), probe_); }},
   };
 
   const float body_top = area.Min.y + ImGui::GetFrameHeight() + px(6);
@@ -188,18 +191,8 @@ Command Workspace::edit_menu() {
 }
 
 Command Workspace::view_menu() {
-  std::vector<Command> commands{
-      {"Side by side",
-       {ImGuiKey_S},
-       [this] { viewer_.toggle_mode(ViewMode::side_by_side); },
-       true,
-       lab_.view.mode == ViewMode::side_by_side},
-      {"Fit picture", {ImGuiKey_F}, [this] { viewer_.fit(); }},
-      {"Zoom to 100%", {ImGuiKey_1}, [this] { viewer_.zoom_to(1); }},
-      {"Zoom in", {ImGuiKey_Equal}, [this] { viewer_.zoom_to(viewer_.zoom() * 2); }},
-      {"Zoom out", {ImGuiKey_Minus}, [this] { viewer_.zoom_to(viewer_.zoom() / 2); }},
-      {},
-  };
+  std::vector<Command> commands = viewer_.view_commands();
+  commands.emplace_back();
   std::ranges::move(canvas_.view_commands(), std::back_inserter(commands));
   return {.title = "View", .children = std::move(commands)};
 }

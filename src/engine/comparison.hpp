@@ -8,6 +8,7 @@
 #include "engine/candidate.hpp"
 #include "engine/panes.hpp"
 #include "engine/scores.hpp"
+#include "graph/user_filters.hpp"
 
 namespace fuselab {
 
@@ -49,6 +50,7 @@ struct PixelsQuestion {
   PerPane<std::optional<Rect>> parts{};  // None for the whole picture.
   std::string map{};                     // "signed", "ssim" or "flip", or empty for no map.
   bool luma = false, hurried = false;
+  int filters_version = catalog_version();
 
   bool operator==(const PixelsQuestion&) const = default;
 };
@@ -69,6 +71,7 @@ struct ScoreQuestion {
   Candidate reference, candidate;
   ScoreOptions options{};  // A region is cut back to the picture.
   bool hurried = false;
+  int filters_version = catalog_version();
 
   bool operator==(const ScoreQuestion&) const = default;
 };

@@ -46,6 +46,7 @@ struct Edit {
   std::string viewed;               // The node that is compared, timed and tuned.
   PerPane<PaneContent> panes{{Mode::staged}, {Mode::fused}};
   std::optional<std::string> dragged{};  // The node whose slider is held.
+  int filters_version = catalog_version();
 
   bool operator==(const Edit&) const = default;
 };

@@ -92,7 +92,7 @@ class Bench:
             )
             during = sweep_slider(window, "gamma", [0.5, 0.35, 0.53])
             window.release()
-            window.move(window.find("view/staged", 0.5, 0.98))
+            window.move("tab/Graph")  # On a picture, the pointer would fetch the pixels under it.
             after = window.settle()
             self.report(
                 "dragging gamma changed the picture",
@@ -119,7 +119,7 @@ class Bench:
                 100 * (window.cpu_seconds() - used) / IDLE_SECONDS,
             )
             self.report("idle: frames", window.state()["frames"] - before["frames"])
-            window.move("view/fused")  # A new frame brings the counters up to date.
+            window.move("tab/Graph")  # A new frame brings the counters up to date.
             self.report("idle: launches", window.state()["launches"] - before["launches"])
 
     def edit_denoise(self) -> None:
