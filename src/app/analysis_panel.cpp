@@ -43,14 +43,17 @@ void draw_histograms(const ImRect& area, const AnalysisQuestion& question, const
   ImPlot::EndPlot();
 }
 
-void draw_profiles(const ImRect& area, const PerPane<FloatPicture>& pictures, const ViewState& view, Probe& probe) {
+void draw_profiles(const ImRect& area, const PerPane<FloatPicture>& pictures, const ViewState& view,
+                   Probe& probe) {
   const Size frame = pictures.b.image->size();
   const Rect line = profile_line(view, frame);
-  const std::string across = view.profile_down ? "y in column " + std::to_string(line.x0)
-                                               : "x in row " + std::to_string(line.y0);
+  const std::string across =
+      view.profile_down ? "y in column " + std::to_string(line.x0) : "x in row " + std::to_string(line.y0);
   const bool is_luma = view.channel == ShownChannel::all && pictures.b.image->info().colour_channels() > 1;
   probe.report("profile", across);
-  if (!begin_plot("##profile", area, across + " (pixels)", (is_luma ? "luma, " : "") + unit_of(pictures.b.depth))) return;
+  if (!begin_plot("##profile", area, across + " (pixels)",
+                  (is_luma ? "luma, " : "") + unit_of(pictures.b.depth)))
+    return;
   for (const Pane pane : drawing_order) {
     const FloatPicture& picture = pictures[pane];
     if (!picture.image) continue;
@@ -89,18 +92,21 @@ void draw_moments(Pane pane, const std::vector<ChannelMoments>& moments, Depth d
   }
 }
 
-void draw_table(const ImRect& area, const AnalysisQuestion& question, const Analysis& analysis, Probe& probe) {
+void draw_table(const ImRect& area, const AnalysisQuestion& question, const Analysis& analysis,
+                Probe& probe) {
   begin_panel("moments", area, px(8, 4));
   const std::optional<Rect>& part = question.region;
-  label(part ? format_size({part->width(), part->height()}) + " region at " + std::to_string(part->x0) + ", " +
-                   std::to_string(part->y0)
+  label(part ? format_size({part->width(), part->height()}) + " region at " + std::to_string(part->x0) +
+                   ", " + std::to_string(part->y0)
              : "Whole picture",
         {palette::text, Font::bold, small_text + 1});
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, px(2, 1));
   if (ImGui::BeginTable("table", 3)) {
-    for (const float weight : {1.6F, 1.0F, 1.0F}) ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch, weight);
+    for (const float weight : {1.6F, 1.0F, 1.0F})
+      ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch, weight);
     for (const Pane pane : drawing_order) {
-      if (!analysis.moments[pane].empty()) draw_moments(pane, analysis.moments[pane], question.pictures[pane].depth, probe);
+      if (!analysis.moments[pane].empty())
+        draw_moments(pane, analysis.moments[pane], question.pictures[pane].depth, probe);
     }
     ImGui::EndTable();
   }
@@ -148,15 +154,16 @@ void draw_analysis_panel(const ImRect& area, Lab& lab, const LiveComparison& com
   const LiveComparison::AnalysisStudy::Reply& reply = comparison.analysis();
   if (!reply.answer || !reply.question->pictures.b.image) {
     const std::string error = reply.error.empty() ? comparison.pixels_error() : reply.error;
-    draw_text(area.GetCenter(), {0.5F, 0.5F}, shortened(error.empty() ? "Computing..." : error, area.GetWidth()),
-              {palette::faint});
+    draw_text(area.GetCenter(), {0.5F, 0.5F},
+              shortened(error.empty() ? "Computing..." : error, area.GetWidth()), {palette::faint});
   } else if (plots.GetHeight() > px(20)) {
     const float middle = is_wide ? std::floor(plots.GetCenter().x) : plots.Max.x;
     ImGui::PushFont(font_of(Font::regular), small_text);
     draw_histograms({plots.Min, {middle, plots.Max.y}}, *reply.question, *reply.answer);
     if (is_wide) draw_profiles({{middle, plots.Min.y}, plots.Max}, reply.question->pictures, lab.view, probe);
     ImGui::PopFont();
-    draw_table({{table_left, is_wide ? area.Min.y : plots.Min.y}, area.Max}, *reply.question, *reply.answer, probe);
+    draw_table({{table_left, is_wide ? area.Min.y : plots.Min.y}, area.Max}, *reply.question, *reply.answer,
+               probe);
   }
   ImGui::EndChild();
 }

@@ -41,7 +41,8 @@ void FolderSteps::follow() {
   Move move{now, now, {}, {}, {}};
   for (const std::string* path : compared_files()) {
     const fs::path file = *path;
-    const bool is_partner = !file.empty() && file.stem() == before.stem() && file.parent_path() != before.parent_path();
+    const bool is_partner =
+        !file.empty() && file.stem() == before.stem() && file.parent_path() != before.parent_path();
     if (is_partner && now.parent_path() == before.parent_path()) move.partners[*path] = *path;
   }
   if (steps_ == 0 && move.partners.empty()) {
@@ -79,7 +80,8 @@ void FolderSteps::finish(const Move& move) {
   paired_input_ = move.to;
   if (move.to != move.from) lab_.graph().find(lab_.graph().ids_of(input_filter).front())->path = move.to;
   for (std::string* path : compared_files()) {
-    if (const auto partner = move.partners.find(*path); partner != move.partners.end()) *path = partner->second;
+    if (const auto partner = move.partners.find(*path); partner != move.partners.end())
+      *path = partner->second;
   }
   if (!move.error.empty()) {
     lab_.refuse(move.error);

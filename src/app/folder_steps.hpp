@@ -14,10 +14,13 @@ class FolderSteps {
 
   [[nodiscard]] bool can_step() const { return !input_path().empty(); }
   void step(int steps) { steps_ += steps; }
-  // In every frame. Partners follow the input however it came to its neighbour, so undo keeps them paired too.
+  // In every frame. Partners follow the input however it came to its neighbour, so undo keeps them paired
+  // too.
   void follow();
   // Whether the reference may still be that of another image.
-  [[nodiscard]] bool is_busy() const { return listing_.valid() || steps_ != 0 || input_path() != paired_input_; }
+  [[nodiscard]] bool is_busy() const {
+    return listing_.valid() || steps_ != 0 || input_path() != paired_input_;
+  }
 
  private:
   struct Move {

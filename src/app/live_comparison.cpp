@@ -16,6 +16,17 @@ std::string map_for(const ViewState& view) {
   return view.difference == DifferenceKind::flip ? "flip" : "signed";
 }
 
+std::optional<ViewSource> score_target(const Lab& lab) {
+  const ViewState& view = lab.view;
+  if (!view.reference.empty()) return ViewSource{ViewSource::Kind::reference};
+  const std::vector<std::string> inputs = lab.graph().ids_of(input_filter);
+  if (view.against_input && !inputs.empty()) return ViewSource{.name = inputs.front()};
+  // Between the modes of one node, the verdict says more than a score would.
+  const bool is_one_picture = (view.a.kind == view.b.kind && view.a.name == view.b.name) ||
+                              (is_viewed_node(lab, view.a) && is_viewed_node(lab, view.b));
+  return is_one_picture ? std::nullopt : std::optional(view.a);
+}
+
 auto with_cache(const std::shared_ptr<ResultCache>& cache, auto work) {
   return [cache, work](const auto& question, const auto& context) {
     return work(question, context.backend, *cache, context.stop);
@@ -68,14 +79,9 @@ void LiveComparison::find_sources() {
   const ViewState& view = lab_.view;
   sources_ = {find_source(lab_, view.a), find_source(lab_, view.b)};
 
-  // Between the modes of one node, the verdict says more than a score would.
-  const bool is_one_picture = (view.a.kind == view.b.kind && view.a.name == view.b.name) ||
-                              (is_viewed_node(lab_, view.a) && is_viewed_node(lab_, view.b));
-  const ViewSource target = view.reference.empty() ? view.a : ViewSource{ViewSource::Kind::reference};
-  target_.reset();
-  if (!view.reference.empty() || !is_one_picture) target_ = find_source(lab_, target);
-
-  const std::string against = target_ ? name_of_source(lab_, target) : "";
+  const std::optional<ViewSource> target = score_target(lab_);
+  target_ = target ? std::optional(find_source(lab_, *target)) : std::nullopt;
+  const std::string against = target ? name_of_source(lab_, *target) : "";
   const std::string error = !target_ ? "" : (target_->error.empty() ? sources_.b.error : target_->error);
   if (against != scores_.against || !error.empty()) scores_ = {against, {}, {}, false, false, error, {}};
 }
@@ -129,7 +135,9 @@ void LiveComparison::ask_for_scores(bool waits_for_partner) {
     quick_study_.withdraw();
     flip_study_.withdraw();
   } else {
-    ScoreQuestion question{*target_->candidate, *shown, {lab_.view.luma, lab_.view.region, true, false},
+    ScoreQuestion question{*target_->candidate,
+                           *shown,
+                           {lab_.view.luma, lab_.view.region, true, false},
                            lab_.dragged.has_value()};
     quick_study_.ask(question);
     question.options.psnr_and_ssim = false;
@@ -162,7 +170,8 @@ bool LiveComparison::is_current(Pane pane) const {
 std::string LiveComparison::pixels_error() const {
   if (!pixel_failure_.empty() || !is_current(Pane::a) || !is_current(Pane::b)) return pixel_failure_;
   for (const Pane pane : both_panes) {
-    if (sources_[pane].candidate && !picture(pane).image) return std::string(letter_of(pane)) + " has no picture.";
+    if (sources_[pane].candidate && !picture(pane).image)
+      return std::string(letter_of(pane)) + " has no picture.";
   }
   return pixels_.answer->map_error;
 }

@@ -25,7 +25,8 @@ class LiveComparison {
   void take_replies();
   // After the panels that edit, and before the lab submits.
   void find_sources();
-  // After it has, so that the picture goes first. `patches` are the parts whose values the viewer would write.
+  // After it has, so that the picture goes first. `patches` are the parts whose values the viewer would
+  // write.
   void ask(const PerPane<std::optional<Rect>>& patches, bool waits_for_partner);
 
   [[nodiscard]] const FoundSource& source(Pane pane) const { return sources_[pane]; }

@@ -41,7 +41,8 @@ int run(int argc, char** argv) {
       .add_option("--filters", filter_folder,
                   "Load your own filters from this folder, and reload them as you save")
       ->type_name("DIR");
-  command.add_option("--reference", options.reference, "The clean image to score against")->type_name("IMAGE");
+  command.add_option("--reference", options.reference, "The clean image to score against")
+      ->type_name("IMAGE");
   command.add_option("--backend", backend, "auto takes the GPU when there is one")
       ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   command.add_option("--size", size, "The window's size")->type_name("WxH");

@@ -12,8 +12,11 @@ namespace {
 std::string name_of_chord(ImGuiKeyChord chord) {
   if (chord == 0) return "";
   std::string name = ImGui::GetKeyChordName(chord);
-  for (const auto& [word, sign] :
-       {std::pair<std::string_view, char>("Equal", '='), {"Minus", '-'}, {"Period", '.'}, {"LeftBracket", '['}, {"RightBracket", ']'}}) {
+  for (const auto& [word, sign] : {std::pair<std::string_view, char>("Equal", '='),
+                                   {"Minus", '-'},
+                                   {"Period", '.'},
+                                   {"LeftBracket", '['},
+                                   {"RightBracket", ']'}}) {
     if (name.ends_with(word)) name = name.substr(0, name.size() - word.size()) + sign;
   }
   return name;

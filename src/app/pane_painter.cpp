@@ -87,10 +87,11 @@ void PanePainter::upload_some(const SharedImage& floats) {
   }
   FloatTexture& next = *next_floats_;
   const int height = next.info.size.height;
-  const int rows = std::clamp(static_cast<int>(upload_bytes_in_frame / next.info.row_bytes()), 1, height - next.rows_uploaded);
+  const int rows = std::clamp(static_cast<int>(upload_bytes_in_frame / next.info.row_bytes()), 1,
+                              height - next.rows_uploaded);
   glBindTexture(GL_TEXTURE_2D, next.texture.name());
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, next.rows_uploaded, next.info.size.width, rows, format_of(next.info), GL_FLOAT,
-                  next.image->row<float>(next.rows_uploaded));
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, next.rows_uploaded, next.info.size.width, rows, format_of(next.info),
+                  GL_FLOAT, next.image->row<float>(next.rows_uploaded));
   glBindTexture(GL_TEXTURE_2D, 0);
   next.rows_uploaded += rows;
   if (next.rows_uploaded < height) return;
@@ -99,7 +100,8 @@ void PanePainter::upload_some(const SharedImage& floats) {
   ++float_pictures_;
 }
 
-void PanePainter::paint_texture(unsigned texture, int64_t number, const Placement& placement, const Look& look) {
+void PanePainter::paint_texture(unsigned texture, int64_t number, const Placement& placement,
+                                const Look& look) {
   if (number == painted_picture_ && placement == painted_placement_ && look == painted_look_) return;
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
   if (placement.pane != painted_placement_.pane) {

@@ -18,7 +18,8 @@ std::vector<Sample> samples_at(const FloatPicture& picture, int x, int y) {
   const float* pixel = picture.at(x, y);
   std::vector<Sample> samples{{"", palette::text, pixel[0]}};
   if (info.colour_channels() == 3) {
-    samples = {{"R ", palette::bad, pixel[0]}, {"G ", palette::good, pixel[1]}, {"B ", palette::accent, pixel[2]}};
+    samples = {
+        {"R ", palette::bad, pixel[0]}, {"G ", palette::good, pixel[1]}, {"B ", palette::accent, pixel[2]}};
   }
   if (info.has_alpha()) samples.push_back({"A ", palette::dim, pixel[info.colour_channels()]});
   return samples;
@@ -43,10 +44,12 @@ std::string format_sample(double value, double full_scale) {
 }
 
 std::string draw_readout(const ImRect& area, const FloatPicture& picture, int x, int y, double full_scale) {
-  std::vector<std::pair<std::string, ImU32>> parts{{std::to_string(x) + ", " + std::to_string(y), palette::dim}};
+  std::vector<std::pair<std::string, ImU32>> parts{
+      {std::to_string(x) + ", " + std::to_string(y), palette::dim}};
   if (picture.holds(x, y)) {
     for (const Sample& sample : samples_at(picture, x, y)) {
-      parts.emplace_back(std::string("  ") + sample.name + format_sample(sample.value, full_scale), sample.colour);
+      parts.emplace_back(std::string("  ") + sample.name + format_sample(sample.value, full_scale),
+                         sample.colour);
     }
   }
   std::string line;
@@ -73,10 +76,12 @@ void draw_values_on_pixels(const ShownPane& pane, const FloatPicture& picture, d
       const std::vector<Sample> samples = samples_at(picture, x, y);
       const ImVec2 middle = pane.on_screen(x, y) + ImVec2(pane.zoom, pane.zoom) / 2;
       const ImVec2 reach(px(1.8F * height), px(height) * samples.size() / 2 + px(2));
-      ImGui::GetWindowDrawList()->AddRectFilled(middle - reach, middle + reach, IM_COL32(0, 0, 0, 150), px(4));
+      ImGui::GetWindowDrawList()->AddRectFilled(middle - reach, middle + reach, IM_COL32(0, 0, 0, 150),
+                                                px(4));
       ImVec2 pen(middle.x, middle.y - reach.y + px(2));
       for (const Sample& sample : samples) {
-        draw_text(pen, {0.5F, 0}, format_sample(sample.value, full_scale), {sample.colour, Font::mono, height});
+        draw_text(pen, {0.5F, 0}, format_sample(sample.value, full_scale),
+                  {sample.colour, Font::mono, height});
         pen.y += px(height);
       }
     }

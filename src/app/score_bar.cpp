@@ -53,7 +53,8 @@ struct ScoreField {
 void draw_scores(float right, const ViewState& view, const LiveScores& scores, Probe& probe) {
   const float middle = ImGui::GetCursorScreenPos().y + ImGui::GetFrameHeight() / 2;
   float left = ImGui::GetCursorScreenPos().x;
-  const auto write = [&](const std::string& text, const TextStyle& style, const std::string& help, float gap) {
+  const auto write = [&](const std::string& text, const TextStyle& style, const std::string& help,
+                         float gap) {
     const std::string shown = shortened(text, right - left, style);
     const ImVec2 size = text_size(shown, style);
     if (left + size.x > right) return;
@@ -70,10 +71,12 @@ void draw_scores(float right, const ViewState& view, const LiveScores& scores, P
     return scores.quick ? std::optional(*scores.quick.*score) : std::nullopt;
   };
   const std::string how = "\nB, rounded as an export would be, against " + scores.against + ".";
-  if (view.reference.empty() && right - left > px(440)) write("B against A", note_style, "", 14);
+  if (view.reference.empty() && right - left > px(480))
+    write(view.against_input ? "B against the input" : "B against A", note_style, "", 14);
   for (const ScoreField& field :
        {ScoreField{"PSNR", " dB", "Higher is closer.", 2, quick(&Scores::psnr), scores.quick_is_current},
-        ScoreField{"SSIM", "", "Higher is closer, up to 1.", 4, quick(&Scores::ssim), scores.quick_is_current},
+        ScoreField{"SSIM", "", "Higher is closer, up to 1.", 4, quick(&Scores::ssim),
+                   scores.quick_is_current},
         ScoreField{"FLIP", "", "Lower is closer, down to 0.", 4, scores.flip, scores.flip_is_current}}) {
     if (field.is_current && field.value) probe.report(lower_case(field.name), *field.value);
     const TextStyle style{field.is_current ? palette::text : palette::faint, Font::mono, normal_text};
@@ -109,8 +112,8 @@ float score_bar_height(float width, const ViewState& view, const LiveScores& sco
   return px(row_height) + (lines > 0 ? lines * px(small_text + 2) + px(6) : 0);
 }
 
-void draw_score_bar(const ImRect& area, Lab& lab, const LiveScores& scores, bool& selecting, FileCommands& files,
-                    Probe& probe) {
+void draw_score_bar(const ImRect& area, Lab& lab, const LiveScores& scores, bool& selecting,
+                    FileCommands& files, Probe& probe) {
   ViewState& view = lab.view;
   ImGui::GetWindowDrawList()->AddRectFilled(area.GetBL() - px(0, 1), area.Max, palette::line);
   ImVec2 pen = area.Min + px(12, row_height);
@@ -121,9 +124,9 @@ void draw_score_bar(const ImRect& area, Lab& lab, const LiveScores& scores, bool
   probe.report("score_warning", scores.warning);
 
   const float top = std::floor(area.Min.y + (px(row_height) - ImGui::GetFrameHeight()) / 2);
-  const std::string region = view.region
-                                 ? "Clear " + format_size({view.region->width(), view.region->height()}) + " region"
-                                 : (selecting ? "Drag on the picture" : "Select region");
+  const std::string region =
+      view.region ? "Clear " + format_size({view.region->width(), view.region->height()}) + " region"
+                  : (selecting ? "Drag on the picture" : "Select region");
   float right = area.Max.x - px(8);
   if (area.GetWidth() > px(600)) {  // Otherwise the menu has them.
     right -= button_width(region.c_str()) + button_width("Luma") + px(2);

@@ -13,7 +13,7 @@ void choose_reference(Lab& lab, FileCommands& files);
 // It grows by the lines of a warning.
 float score_bar_height(float width, const ViewState& view, const LiveScores& scores);
 // `selecting` is set while the next drag on a picture is to select the region.
-void draw_score_bar(const ImRect& area, Lab& lab, const LiveScores& scores, bool& selecting, FileCommands& files,
-                    Probe& probe);
+void draw_score_bar(const ImRect& area, Lab& lab, const LiveScores& scores, bool& selecting,
+                    FileCommands& files, Probe& probe);
 
 }  // namespace fuselab

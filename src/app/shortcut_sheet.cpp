@@ -33,7 +33,8 @@ std::vector<Section> sections_of(std::span<const Command> menus) {
   sections.push_back({"Mouse elsewhere",
                       {{"Move a slider finely", "Shift+drag"},
                        {"Zoom the picture", "Wheel, or double-click"},
-                       {"Pan the picture", "Drag"}, {"Select a region", "Right or Shift+drag"}}});
+                       {"Pan the picture", "Drag"},
+                       {"Select a region", "Right or Shift+drag"}}});
   return sections;
 }
 

@@ -9,8 +9,8 @@
 
 #include "compiler/grouping.hpp"
 #include "core/geometry.hpp"
-#include "engine/sheet_terms.hpp"
 #include "engine/panes.hpp"
+#include "engine/sheet_terms.hpp"
 #include "graph/graph.hpp"
 
 namespace fuselab {
@@ -87,7 +87,8 @@ struct ViewState {
   ViewSource& source(Pane pane) { return pane == Pane::a ? a : b; }
   // Whether the mode needs the pane's own picture. B's always gives the size.
   [[nodiscard]] bool draws(Pane pane) const {
-    return pane == Pane::b || mode == ViewMode::side_by_side || mode == ViewMode::wipe || mode == ViewMode::flip;
+    return pane == Pane::b || mode == ViewMode::side_by_side || mode == ViewMode::wipe ||
+           mode == ViewMode::flip;
   }
   [[nodiscard]] bool is_sheet() const { return mode == ViewMode::grid || mode == ViewMode::sweep; }
   bool operator==(const ViewState&) const = default;

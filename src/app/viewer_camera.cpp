@@ -38,7 +38,9 @@ ImVec2 ViewerPanel::picture_corner() const {
 
 // A picture of another size is scaled to cover B.
 Placement ViewerPanel::placement_of(Size size) const {
-  const auto whole_pixels = [](ImVec2 sides) { return Size{static_cast<int>(sides.x), static_cast<int>(sides.y)}; };
+  const auto whole_pixels = [](ImVec2 sides) {
+    return Size{static_cast<int>(sides.x), static_cast<int>(sides.y)};
+  };
   const ImVec2 corner = picture_corner();
   return {whole_pixels(pane_pixels_), corner.x, corner.y,
           static_cast<float>(zoom() * relative_pixel_size(size, whole_pixels(picture_size())))};
@@ -47,8 +49,12 @@ Placement ViewerPanel::placement_of(Size size) const {
 ShownPane ViewerPanel::shown_in(const Slot& slot, Size size) const {
   const ViewSource& source = lab_.view.source(slot.pane);
   const float density = device_pixels({1, 1}).x;
-  return {is_viewed_node(lab_, source), source.mode, size, slot.shown,
-          slot.frame.Min + picture_corner() / density, placement_of(size).zoom / density};
+  return {is_viewed_node(lab_, source),
+          source.mode,
+          size,
+          slot.shown,
+          slot.frame.Min + picture_corner() / density,
+          placement_of(size).zoom / density};
 }
 
 // Where B's pixels would lie in any slot. The region, the profile and the pointer count those.
@@ -59,7 +65,8 @@ ShownPane ViewerPanel::frame_in(const Slot& slot) const {
 // The point of the picture that lies `from_middle` of the pane stays there.
 void ViewerPanel::zoom_about(ImVec2 from_middle, float wanted) {
   wanted = std::clamp(wanted, std::min(fitting_zoom() / 2, 1.0F), largest_zoom);
-  lab_.view.centre = within_picture(centre_of(lab_.view) + from_middle * (1 / zoom() - 1 / wanted) / picture_size());
+  lab_.view.centre =
+      within_picture(centre_of(lab_.view) + from_middle * (1 / zoom() - 1 / wanted) / picture_size());
   lab_.view.zoom = wanted;
 }
 
@@ -89,9 +96,11 @@ void ViewerPanel::follow_mouse(const Slot& slot) {
   if (!display_.picture(Pane::b)) return;
 
   const bool hovered = ImGui::IsItemHovered(), left_button = ImGui::IsMouseDown(ImGuiMouseButton_Left);
-  const bool on_wipe = view.mode == ViewMode::wipe && std::abs(io.MousePos.x - slots_.front().shown.Max.x) < px(10);
+  const bool on_wipe =
+      view.mode == ViewMode::wipe && std::abs(io.MousePos.x - slots_.front().shown.Max.x) < px(10);
   if (ImGui::IsItemActivated()) {
-    const bool selects = (left_button && (selecting_ || io.KeyShift)) || ImGui::IsMouseDown(ImGuiMouseButton_Right);
+    const bool selects =
+        (left_button && (selecting_ || io.KeyShift)) || ImGui::IsMouseDown(ImGuiMouseButton_Right);
     gesture_ = selects ? Gesture::select : (on_wipe && left_button ? Gesture::wipe : Gesture::pan);
   }
   if (ImGui::IsItemActive() ? gesture_ == Gesture::wipe : hovered && on_wipe) {
@@ -124,7 +133,8 @@ void ViewerPanel::follow_selection(const ShownPane& frame) {
     lab_.view.region = std::exchange(selection_, std::nullopt);
     selecting_ = false;
   }
-  const int button = ImGui::IsMouseDown(ImGuiMouseButton_Left) ? ImGuiMouseButton_Left : ImGuiMouseButton_Right;
+  const int button =
+      ImGui::IsMouseDown(ImGuiMouseButton_Left) ? ImGuiMouseButton_Left : ImGuiMouseButton_Right;
   if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(button, 3)) return;
   const auto pixel_under = [&](ImVec2 point) {
     const ImVec2 pixel = ImClamp(frame.in_picture(point), {0, 0}, picture_size() - ImVec2(1, 1));

@@ -11,7 +11,8 @@
 namespace fuselab {
 namespace {
 
-// Patches have one size, so that all share a kernel, and lie on a grid, so that a small move needs no new one.
+// Patches have one size, so that all share a kernel, and lie on a grid, so that a small move needs no new
+// one.
 Rect patch_around(ImVec2 pixel, Size size) {
   constexpr int side = 256, grid = side / 2;
   const auto start = [](float at, int length) {
@@ -23,7 +24,8 @@ Rect patch_around(ImVec2 pixel, Size size) {
 
 // Light on dark, so that it shows on any picture.
 void draw_outline(const ShownPane& frame, Rect part, ImU32 colour) {
-  const ImVec2 low = ImFloor(frame.on_screen(part.x0, part.y0)), high = ImFloor(frame.on_screen(part.x1, part.y1));
+  const ImVec2 low = ImFloor(frame.on_screen(part.x0, part.y0)),
+               high = ImFloor(frame.on_screen(part.x1, part.y1));
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddRect(low - px(1, 1), high + px(1, 1), IM_COL32(0, 0, 0, 160), 0, 0, px(3));
   list.AddRect(low - px(1, 1), high + px(1, 1), colour, 0, 0, px(1));
@@ -194,8 +196,9 @@ void ViewerPanel::draw_values(const Slot& slot, const ShownPane& shown) {
   const ImVec2 pixel = pointer_.value_or(ImVec2(-1, -1)) * (frame_in(slot).zoom / shown.zoom);
   if (!ImRect(0, 0, shown.size.width, shown.size.height).Contains(pixel)) return;
   if (!patches_[slot.pane]) patches_[slot.pane] = patch_around(pixel, shown.size);
-  probe_.report(std::string("readout ") + letter_of(slot.pane),
-                draw_readout(slot.shown, values, static_cast<int>(pixel.x), static_cast<int>(pixel.y), scale));
+  probe_.report(
+      std::string("readout ") + letter_of(slot.pane),
+      draw_readout(slot.shown, values, static_cast<int>(pixel.x), static_cast<int>(pixel.y), scale));
 }
 
 // The titles are the buttons that choose A and B.
@@ -210,8 +213,10 @@ void ViewerPanel::draw_titles(const ImRect& well) {
     draw_title(Pane::b, draw_title(Pane::a, left, 0, half).GetTR() + px(6, 0), 0, half);
   } else {
     for (const Slot& slot : slots_) {
-      const ImRect title = draw_title(slot.pane, slot.frame.Min + px(8, 8), 0, slot.frame.GetWidth() - px(16));
-      if (mode == ViewMode::flip) draw_badge(title.GetBL() + px(0, 4), {0, 0}, "Space flips", note_style, badge_fill);
+      const ImRect title =
+          draw_title(slot.pane, slot.frame.Min + px(8, 8), 0, slot.frame.GetWidth() - px(16));
+      if (mode == ViewMode::flip)
+        draw_badge(title.GetBL() + px(0, 4), {0, 0}, "Space flips", note_style, badge_fill);
     }
   }
 }
@@ -224,7 +229,8 @@ ImRect ViewerPanel::draw_title(Pane pane, ImVec2 position, float anchor, float r
     title = source.mode == Mode::fused ? "Fused" : "Staged";
   }
   const std::optional<Timing>& timing = lab_.results().timings[source.mode];
-  if (is_viewed_node(lab_, source) && timing) title += "  ·  " + counted(timing->report.kernels.size(), "kernel");
+  if (is_viewed_node(lab_, source) && timing)
+    title += "  ·  " + counted(timing->report.kernels.size(), "kernel");
   const std::optional<Size> size = size_of(pane), frame = size_of(Pane::b);
   if (size && frame && *size != *frame) title += "  ·  " + format_size(*size);
   title = shortened(title, std::min(room, px(360)) - px(58), badge_style);
@@ -237,16 +243,18 @@ ImRect ViewerPanel::draw_title(Pane pane, ImVec2 position, float anchor, float r
   item_tooltip(std::string("Choose what ") + letter_of(pane) + " shows: a node, a snapshot or a file.");
   const ImRect box = last_item();
   const float middle = box.GetCenter().y;
-  ImGui::GetWindowDrawList()->AddRectFilled(box.Min, box.Max, ImGui::IsItemHovered() ? palette::hovered : badge_fill,
-                                            sides.y / 2);
-  draw_text({box.Min.x + px(12), middle}, {0, 0.5F}, letter_of(pane), {palette::of_pane(pane), Font::bold, badge_style.size});
+  ImGui::GetWindowDrawList()->AddRectFilled(
+      box.Min, box.Max, ImGui::IsItemHovered() ? palette::hovered : badge_fill, sides.y / 2);
+  draw_text({box.Min.x + px(12), middle}, {0, 0.5F}, letter_of(pane),
+            {palette::of_pane(pane), Font::bold, badge_style.size});
   draw_text({box.Min.x + px(30), middle}, {0, 0.5F}, title, badge_style);
   draw_chevron({box.Max.x - px(15), middle});
 
   ImGui::SetNextWindowPos({position.x, box.Max.y + px(4)}, ImGuiCond_Always, {anchor, 0});
   ImGui::SetNextWindowSizeConstraints({0, 0}, {FLT_MAX, ImGui::GetIO().DisplaySize.y - box.Max.y - px(20)});
   if (ImGui::BeginPopup("sources")) {
-    draw_source_list(lab_, files_, probe_, source, [&view, pane](const ViewSource& chosen) { view.source(pane) = chosen; });
+    draw_source_list(lab_, files_, probe_, source,
+                     [&view, pane](const ViewSource& chosen) { view.source(pane) = chosen; });
     if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
   }
@@ -285,7 +293,8 @@ void ViewerPanel::paint() {
         painter.paint(floats.image, placement_of(floats.image->size()),
                       difference_look(view, comparison_.largest_difference()));
       } else if (needs_floats(view) && is_whole) {
-        painter.paint(floats.image, placement_of(picture->size), picture_look(view, floats.image->info().linear));
+        painter.paint(floats.image, placement_of(picture->size),
+                      picture_look(view, floats.image->info().linear));
       } else if (picture) {
         painter.paint(*picture, placement_of(picture->size), picture_look(view, false));
       }

@@ -28,7 +28,8 @@ void draw_buttons(std::span<const char* const> titles, Enum& value, const char* 
 }
 
 template <class Enum>
-void draw_list(const char* name, std::span<const char* const> titles, Enum& value, float width, Probe& probe) {
+void draw_list(const char* name, std::span<const char* const> titles, Enum& value, float width,
+               Probe& probe) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   probe.mark("choice", name, {corner, corner + ImVec2(width, ImGui::GetFrameHeight())});
   if (!begin_choice((std::string("##") + name).c_str(), titles[static_cast<size_t>(value)], width)) return;
@@ -39,9 +40,13 @@ void draw_list(const char* name, std::span<const char* const> titles, Enum& valu
   ImGui::EndCombo();
 }
 
-bool has_gain(DifferenceKind kind) { return kind == DifferenceKind::absolute || kind == DifferenceKind::signed_gap; }
+bool has_gain(DifferenceKind kind) {
+  return kind == DifferenceKind::absolute || kind == DifferenceKind::signed_gap;
+}
 
-void scale_gain(ViewState& view, float factor) { view.gain = std::clamp(view.gain * factor, 1.0F, largest_gain); }
+void scale_gain(ViewState& view, float factor) {
+  view.gain = std::clamp(view.gain * factor, 1.0F, largest_gain);
+}
 
 void draw_verdict(const Lab& lab, const ImRect& room, float middle) {
   if (room.GetWidth() < px(60)) return;
@@ -62,7 +67,8 @@ void draw_verdict(const Lab& lab, const ImRect& room, float middle) {
   const ImVec2 centre(std::max(std::min(middle, room.Max.x - half), room.Min.x + half), room.GetCenter().y);
   ImGui::ItemAdd(draw_badge(centre, {0.5F, 0.5F}, text, style, palette::tint(palette::panel, colour, 0.14F)),
                  0);
-  item_tooltip("Both plans of the viewed node also run into float32, and every bit of the two results is compared.");
+  item_tooltip(
+      "Both plans of the viewed node also run into float32, and every bit of the two results is compared.");
 }
 
 // There is one with several outputs, or as a way back from viewing another node.
@@ -87,9 +93,11 @@ void draw_view_choice(Lab& lab, Probe& probe) {
 }
 
 void draw_look_popup(ViewState& view, Probe& probe) {
-  if (toggle_button("Display", needs_floats(view) || view.channel != ShownChannel::all)) ImGui::OpenPopup("look");
+  if (toggle_button("Display", needs_floats(view) || view.channel != ShownChannel::all))
+    ImGui::OpenPopup("look");
   probe.mark_last_item("button", "Display");
-  item_tooltip("Channels, exposure and marks. They change what you see, and nothing that is scored or exported.");
+  item_tooltip(
+      "Channels, exposure and marks. They change what you see, and nothing that is scored or exported.");
   ImGui::SetNextWindowPos(last_item().GetBR() + px(0, 4), ImGuiCond_Always, {1, 0});
   if (!ImGui::BeginPopup("look")) return;
   label("Channel", note_style);
@@ -117,7 +125,8 @@ Command snapshots_menu(ViewState& view) {
       std::erase_if(view.snapshots, [&](const PinnedGraph& other) { return other.name == name; });
       for (const Pane pane : both_panes) {
         ViewSource& source = view.source(pane);
-        if (source.kind == ViewSource::Kind::snapshot && source.name == name) source = ViewState().source(pane);
+        if (source.kind == ViewSource::Kind::snapshot && source.name == name)
+          source = ViewState().source(pane);
       }
     };
     menu.children.push_back({.title = pinned.name, .run = remove, .detail = "of " + pinned.node});
@@ -130,7 +139,8 @@ Command snapshots_menu(ViewState& view) {
 void draw_viewer_toolbar(const ImRect& area, Lab& lab, Probe& probe) {
   ViewState& view = lab.view;
   const float top = std::floor(area.GetCenter().y - ImGui::GetFrameHeight() / 2);
-  const float right = area.Max.x - button_width("Display") - button_width("Fit") - button_width("100%") - px(20);
+  const float right =
+      area.Max.x - button_width("Display") - button_width("Fit") - button_width("100%") - px(20);
   const bool with_choice = has_view_choice(lab) && area.GetWidth() > px(480);
   float needed = px(130) + (with_choice ? px(view_choice_width + 12) : 0);
   for (const char* title : mode_titles) needed += button_width(title) + px(2);
@@ -156,8 +166,8 @@ void draw_viewer_toolbar(const ImRect& area, Lab& lab, Probe& probe) {
   ImGui::EndDisabled();
 }
 
-void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float> largest_difference, double full_scale,
-                            Probe& probe) {
+void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float> largest_difference,
+                            double full_scale, Probe& probe) {
   const ImRect card(corner - ImVec2(px(270), ImGui::GetFrameHeight() + px(70)), corner);
   ImGui::GetWindowDrawList()->AddRectFilled(card.Min, card.Max, badge_fill, px(7));
   ImGui::SetCursorScreenPos(card.Min + px(10, 8));
@@ -175,8 +185,9 @@ void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float>
     item_tooltip("Doubles the gain.");
   }
 
-  constexpr std::array meanings{"|B - A| of each channel", "B - A, mean of channels", "|B - A|, largest channel",
-                                "Local SSIM: dark is alike", "Visible error: dark is alike"};
+  constexpr std::array meanings{"|B - A| of each channel", "B - A, mean of channels",
+                                "|B - A|, largest channel", "Local SSIM: dark is alike",
+                                "Visible error: dark is alike"};
   std::string meaning = meanings.at(static_cast<size_t>(view.difference));
   const bool is_gap = view.difference <= DifferenceKind::amplified;
   if (is_gap && full_scale > 1) meaning += ", in counts";
@@ -191,11 +202,15 @@ Command compare_menu(Lab& lab, FileCommands& files, bool& selecting, bool space_
   ViewState& view = lab.view;
   // A second press goes back to B alone.
   const auto layout = [&](ViewMode mode, ImGuiKey key) {
-    return Command{mode_titles.at(static_cast<size_t>(mode)), {key},
-                   [&view, mode] { view.mode = view.mode == mode ? ViewMode::single : mode; }, true,
+    return Command{mode_titles.at(static_cast<size_t>(mode)),
+                   {key},
+                   [&view, mode] { view.mode = view.mode == mode ? ViewMode::single : mode; },
+                   true,
                    view.mode == mode};
   };
-  const auto flip = [&] { view.flipped_to_a = std::exchange(view.mode, ViewMode::flip) != ViewMode::flip || !view.flipped_to_a; };
+  const auto flip = [&] {
+    view.flipped_to_a = std::exchange(view.mode, ViewMode::flip) != ViewMode::flip || !view.flipped_to_a;
+  };
   const auto difference = [&] {
     if (std::exchange(view.mode, ViewMode::difference) == ViewMode::difference) {
       advance(view.difference, difference_titles.size());
@@ -231,8 +246,10 @@ Command compare_menu(Lab& lab, FileCommands& files, bool& selecting, bool space_
               {},
               {view.region ? "Clear the region" : "Select a region", {ImGuiKey_R}, select, true, selecting},
               switch_for("Score luma only", {}, view.luma),
-              {"Histogram and profile", {ImGuiKey_H},
-               [&] { view.tab = view.tab == Tab::analysis ? Tab::graph : Tab::analysis; }, true,
+              {"Histogram and profile",
+               {ImGuiKey_H},
+               [&] { view.tab = view.tab == Tab::analysis ? Tab::graph : Tab::analysis; },
+               true,
                view.tab == Tab::analysis},
           }};
 }
@@ -240,7 +257,8 @@ Command compare_menu(Lab& lab, FileCommands& files, bool& selecting, bool space_
 std::vector<Command> look_commands(ViewState& view) {
   const auto expose = [&view](float stops) {
     return [&view, stops] {
-      view.exposure = std::clamp(std::round(2 * view.exposure) / 2 + stops, -largest_exposure, largest_exposure);
+      view.exposure =
+          std::clamp(std::round(2 * view.exposure) / 2 + stops, -largest_exposure, largest_exposure);
     };
   };
   return {

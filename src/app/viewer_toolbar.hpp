@@ -10,8 +10,8 @@ namespace fuselab {
 void draw_viewer_toolbar(const ImRect& area, Lab& lab, Probe& probe);
 
 // The kind, the gain and the ramp, with their bottom right corner at `corner`.
-void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float> largest_difference, double full_scale,
-                            Probe& probe);
+void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float> largest_difference,
+                            double full_scale, Probe& probe);
 
 // `selecting` is set for the next drag to select a region.
 Command compare_menu(Lab& lab, FileCommands& files, bool& selecting, bool space_is_taken);

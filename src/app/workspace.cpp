@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/own_filters.hpp"
 #include "app/analysis_panel.hpp"
+#include "app/own_filters.hpp"
 #include "app/params_panel.hpp"
 #include "app/shortcut_sheet.hpp"
 #include "app/status_bar.hpp"
@@ -52,8 +52,11 @@ void Workspace::open_dropped_files(std::span<const std::filesystem::path> files)
 
 void Workspace::draw() {
   viewer_.begin_frame();
-  const std::array menus{file_menu(), edit_menu(),
-                         Command{.title = "Node", .children = canvas_.node_commands()}, view_menu(), viewer_.compare_menu(),
+  const std::array menus{file_menu(),
+                         edit_menu(),
+                         Command{.title = "Node", .children = canvas_.node_commands()},
+                         view_menu(),
+                         viewer_.compare_menu(),
                          help_menu()};
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({0, 0});
@@ -120,7 +123,8 @@ void Workspace::draw_tabs(const ImRect& area) {
   };
   const std::array pages{
       Page{Tab::graph, "Graph", [this](const ImRect& body) { canvas_.draw(body); }},
-      Page{Tab::analysis, "Analysis", [this](const ImRect& body) { draw_analysis_panel(body, lab_, viewer_.comparison(), probe_); }},
+      Page{Tab::analysis, "Analysis",
+           [this](const ImRect& body) { draw_analysis_panel(body, lab_, viewer_.comparison(), probe_); }},
   };
 
   const float body_top = area.Min.y + ImGui::GetFrameHeight() + px(6);

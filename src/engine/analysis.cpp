@@ -123,7 +123,9 @@ double relative_pixel_size(Size picture, Size frame) {
 
 Rect matching_part(Rect part, Size of, Size other) {
   const double size = relative_pixel_size(other, of);
-  const auto first = [&](int at, int length) { return std::clamp(static_cast<int>(at / size), 0, length - 1); };
+  const auto first = [&](int at, int length) {
+    return std::clamp(static_cast<int>(at / size), 0, length - 1);
+  };
   const auto end = [&](int at, int start, int length) {
     return std::clamp(static_cast<int>(std::ceil(at / size)), start + 1, length);
   };
@@ -139,13 +141,15 @@ Analysis analyse(const AnalysisQuestion& question, const std::stop_token& stop) 
   for (const Pane pane : both_panes) {
     const FloatPicture& picture = question.pictures[pane];
     if (!picture.image) continue;
-    parts[pane] = question.region ? matching_part(*question.region, frame, picture.image->size()) : picture.part;
+    parts[pane] =
+        question.region ? matching_part(*question.region, frame, picture.image->size()) : picture.part;
     analysis.moments[pane] = moments_of(picture, parts[pane], stop);
   }
   const int bins = choose_bins(analysis, question);
   for (const Pane pane : both_panes) {
     const FloatPicture& picture = question.pictures[pane];
-    if (picture.image) analysis.shares[pane] = shares_of(picture, parts[pane], question.channel, analysis, bins, stop);
+    if (picture.image)
+      analysis.shares[pane] = shares_of(picture, parts[pane], question.channel, analysis, bins, stop);
   }
   return analysis;
 }

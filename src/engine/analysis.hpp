@@ -14,8 +14,8 @@ float channel_of(const float* pixel, const ImageInfo& info, ShownChannel channel
 // What a value of 1 is in a file of this depth: 255, 65535 or 1.
 double full_scale(Depth depth);
 
-// The side of a picture's pixel in those of a frame that it is to fill, with their first corners together. Near a
-// whole ratio it is that ratio, since a few trimmed columns make no other scale.
+// The side of a picture's pixel in those of a frame that it is to fill, with their first corners together.
+// Near a whole ratio it is that ratio, since a few trimmed columns make no other scale.
 double relative_pixel_size(Size picture, Size frame);
 // The same part of a picture that has another size, and at least a pixel of it.
 Rect matching_part(Rect part, Size of, Size other);

@@ -39,8 +39,8 @@ Job job_of(const Candidate& candidate, Depth depth);
 // At its own depth.
 Job job_of(const Candidate& candidate);
 
-// Equal for pipelines that make the same pixels and reports from the same images, as before and after adding an
-// unwired node.
+// Equal for pipelines that make the same pixels and reports from the same images, as before and after adding
+// an unwired node.
 uint64_t fingerprint_of(const Pipeline& pipeline);
 
 }  // namespace fuselab

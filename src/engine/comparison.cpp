@@ -54,7 +54,8 @@ float largest_magnitude(const Image& image) {
   return largest;
 }
 
-void add_map(PixelsAnswer& answer, const PixelsQuestion& question, Backend& backend, const std::stop_token& stop) {
+void add_map(PixelsAnswer& answer, const PixelsQuestion& question, Backend& backend,
+             const std::stop_token& stop) {
   PerPane<SharedImage> images{answer.pictures.a.image, answer.pictures.b.image};
   if (!images.a || !images.b) return;
   if (images.a->size() != images.b->size()) {
@@ -64,7 +65,8 @@ void add_map(PixelsAnswer& answer, const PixelsQuestion& question, Backend& back
   if (images.a->info().linear != images.b->info().linear) {
     SharedImage& light = images.a->info().linear ? images.a : images.b;
     const Job encoding = job_of(followed_by(candidate_of_image({}, light), "encode"), Depth::f32);
-    light = std::make_shared<const Image>(std::move(backend.run(encoding, Mode::fused, stop).outputs.front()));
+    light =
+        std::make_shared<const Image>(std::move(backend.run(encoding, Mode::fused, stop).outputs.front()));
   }
   answer.map = answer.pictures.b;
   answer.map.image = std::make_shared<const Image>(
@@ -105,9 +107,8 @@ PixelsAnswer find_pixels(const PixelsQuestion& question, Backend& backend, Resul
     answer.postponed |= image == nullptr;
     if (image == nullptr) continue;
     const auto [left, top, right, bottom] = part.value_or(Rect{});
-    answer.pictures[pane] = {image,
-                             {left, top, left + image->size().width, top + image->size().height},
-                             depth_of(*candidate)};
+    answer.pictures[pane] = {
+        image, {left, top, left + image->size().width, top + image->size().height}, depth_of(*candidate)};
   }
   if (!question.map.empty()) add_map(answer, question, backend, stop);
   return answer;

@@ -12,11 +12,13 @@
 
 namespace fuselab {
 
-// Remembers results for as long as somebody else holds them, so a side that an edit left alone is not run again.
+// Remembers results for as long as somebody else holds them, so a side that an edit left alone is not run
+// again.
 class ResultCache {
  public:
   // If `hurried`, it gives null rather than wait for a compile.
-  SharedImage result_of(Backend& backend, const Job& job, Mode mode, bool hurried, const std::stop_token& stop);
+  SharedImage result_of(Backend& backend, const Job& job, Mode mode, bool hurried,
+                        const std::stop_token& stop);
 
  private:
   struct Entry {
@@ -59,7 +61,7 @@ struct PixelsAnswer {
   PerPane<FloatPicture> pictures;  // With no image for a candidate that cannot run.
   FloatPicture map;                // A signed one is B less A.
   std::string map_error;
-  float largest = 0;  // The map's largest finite magnitude.
+  float largest = 0;       // The map's largest finite magnitude.
   bool postponed = false;  // The question was hurried, and a kernel is still compiling.
 };
 

@@ -53,7 +53,8 @@ FolderPlace step_in_folder(const fs::path& file, int steps) {
   const auto next = std::ranges::lower_bound(images, file);
   // A file that has gone stood just before `next`.
   if (steps > 0 && (next == images.end() || *next != file)) --steps;
-  const ptrdiff_t count = std::ssize(images), index = ((next - images.begin() + steps) % count + count) % count;
+  const ptrdiff_t count = std::ssize(images),
+                  index = ((next - images.begin() + steps) % count + count) % count;
   return {images[index], static_cast<size_t>(index), images.size()};
 }
 

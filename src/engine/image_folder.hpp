@@ -8,8 +8,8 @@
 
 namespace fuselab {
 
-// In the order of their names. Leaves out hidden files, and those whose extension is no image's. Throws if the
-// folder cannot be read.
+// In the order of their names. Leaves out hidden files, and those whose extension is no image's. Throws if
+// the folder cannot be read.
 std::vector<std::filesystem::path> images_in(const std::filesystem::path& folder);
 
 struct ImageFolder {

@@ -124,7 +124,8 @@ Scores score_images(Backend& backend, const SharedImage& reference, const Shared
 }
 
 Image error_map(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
-                const ScoreOptions& options, const std::string& metric, Depth depth, const std::stop_token& stop) {
+                const ScoreOptions& options, const std::string& metric, Depth depth,
+                const std::stop_token& stop) {
   TwoImages two(*reference, *candidate, options);
   const std::string map = add_score(two.graph, two.candidate, two.reference, metric, options);
   two.graph.nodes.back().params["show"] = "map";
@@ -133,7 +134,10 @@ Image error_map(Backend& backend, const SharedImage& reference, const SharedImag
 }
 
 Params crop_params(Rect part) {
-  return {{"x", 1.0 * part.x0}, {"y", 1.0 * part.y0}, {"width", 1.0 * part.width()}, {"height", 1.0 * part.height()}};
+  return {{"x", 1.0 * part.x0},
+          {"y", 1.0 * part.y0},
+          {"width", 1.0 * part.width()},
+          {"height", 1.0 * part.height()}};
 }
 
 Rect without_margin(Size size, int margin) {

@@ -11,7 +11,7 @@ namespace fuselab {
 
 struct ScoreOptions {
   bool luma = false;
-  std::optional<Rect> region = {};  // It is scored as if it were the whole image.
+  std::optional<Rect> region = {};         // It is scored as if it were the whole image.
   bool psnr_and_ssim = true, flip = true;  // What score_images() leaves out is 0. FLIP takes the longest.
 
   bool operator==(const ScoreOptions&) const = default;
@@ -30,7 +30,8 @@ Scores score_images(Backend& backend, const SharedImage& reference, const Shared
                     const ScoreOptions& options, const std::stop_token& stop = {});
 // `metric` is one of the filter's choices. The signed map is the candidate less the reference.
 Image error_map(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
-                const ScoreOptions& options, const std::string& metric, Depth depth, const std::stop_token& stop = {});
+                const ScoreOptions& options, const std::string& metric, Depth depth,
+                const std::stop_token& stop = {});
 
 // What makes a `crop` node keep this part.
 decltype(Node::params) crop_params(Rect part);

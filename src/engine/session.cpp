@@ -13,8 +13,8 @@ namespace {
 bool should_abandon_draw(const Mailbox& mailbox, const Edit& next) {
   const Edit* started = mailbox.started.get();
   if (started == nullptr) return false;
-  if (started->graph == next.graph && started->inputs == next.inputs && started->viewed == next.viewed && started->panes.b == next.panes.b &&
-      started->filters_version == next.filters_version) {
+  if (started->graph == next.graph && started->inputs == next.inputs && started->viewed == next.viewed &&
+      started->panes.b == next.panes.b && started->filters_version == next.filters_version) {
     return false;
   }
   return !next.dragged || std::chrono::steady_clock::now() - mailbox.started_at >= mailbox.options.patience;

@@ -25,7 +25,8 @@ std::string message_of(const std::exception& error) {
 }
 
 bool is_same_work(const Job& a, const Job& b) {
-  return a.pipeline && b.pipeline && a.inputs == b.inputs && fingerprint_of(*a.pipeline) == fingerprint_of(*b.pipeline);
+  return a.pipeline && b.pipeline && a.inputs == b.inputs &&
+         fingerprint_of(*a.pipeline) == fingerprint_of(*b.pipeline);
 }
 
 Job export_job(const ExportOrder& order) {
@@ -164,8 +165,8 @@ std::string SessionWorker::lower_pane(Pane pane) {
   Job job = job_;
   if (const std::optional<Candidate>& other = content.other) {
     try {
-      job = {std::make_shared<const Pipeline>(
-                 lower_for_screen(other->graph, infos_of(other->inputs), other->node, work.job.pipeline.get())),
+      job = {std::make_shared<const Pipeline>(lower_for_screen(other->graph, infos_of(other->inputs),
+                                                               other->node, work.job.pipeline.get())),
              other->inputs};
     } catch (const std::exception& error) {
       return message_of(error);
@@ -220,7 +221,8 @@ void SessionWorker::compare_and_measure() {
   if (!progress_.has_values) {  // No pane drew the viewed node.
     enter(WorkPhase::measuring);
     ValuesByNode values;
-    if (!job_.pipeline->measurements.empty()) values = backend_->run(job_, Mode::fused, interruption_).report.values;
+    if (!job_.pipeline->measurements.empty())
+      values = backend_->run(job_, Mode::fused, interruption_).report.values;
     progress_.has_values = true;
     publish([&](Snapshot& snapshot) { snapshot.values = std::move(values); });
   }

@@ -9,6 +9,7 @@
 #include "app/search_menu.hpp"
 #include "app/selection_edits.hpp"
 #include "app/user_state.hpp"
+#include "app/view_state.hpp"
 #include "graph/chain.hpp"
 #include "graph/graph_json.hpp"
 #include "graph/random_graph.hpp"
@@ -292,6 +293,35 @@ TEST_F(UserStateTest, AnAutosaveThatFailsSaysWhy) {
   state.keep(unsaved("invert"));
   while (state.is_writing()) std::this_thread::yield();
   EXPECT_TRUE(mentions(state.take_error(), {"cannot write", "a file"}));
+}
+
+TEST(Views, ComeBackFromJsonInAnotherFolder) {
+  EXPECT_EQ(format_view({}), "{}");
+  ViewState view{.mode = ViewMode::wipe,
+                 .a = {ViewSource::Kind::snapshot, "old", Mode::staged},
+                 .b = {ViewSource::Kind::file, "/photos/b.png"},
+                 .snapshots = {{"old", parse_graph(format_graph(parse_chain("gamma 2"))), "gamma"}},
+                 .reference = "/photos/clean/a.png",
+                 .region = Rect{1, 2, 30, 40}};
+  view.snapshots[0].graph.nodes[0].path = "/photos/a.png";
+  view.zoom = 4;
+  view.exposure = -1.5F;
+  const std::string json = format_view(view, "/photos");
+  EXPECT_EQ(parse_view(json, "/photos"), view);
+  const ViewState moved = parse_view(json, "/moved");
+  EXPECT_EQ(moved.reference, "/moved/clean/a.png");
+  EXPECT_EQ(moved.snapshots[0].graph.nodes[0].path, "/moved/a.png");
+  EXPECT_EQ(parse_view(R"({"zoom": "fit", "exposure": 0})", {}, view), worth_saving(view));
+}
+
+TEST(Views, MistakesAreNamed) {
+  const auto error_for = [](const char* json) { return error_of([&] { parse_view(json); }); };
+  EXPECT_TRUE(mentions(error_for(R"({"referense": "a.png"})"), {"'referense'", "'reference'"}));
+  EXPECT_TRUE(mentions(error_for(R"({"mode": "swipe"})"), {"'mode'", "wipe", "swipe"}));
+  EXPECT_TRUE(mentions(error_for(R"({"region": [0, 0, -4, 4]})"), {"'region'", "width"}));
+  EXPECT_TRUE(mentions(error_for(R"({"a": {"node": "x", "file": "y"}})"), {"'a'", "snapshot"}));
+  EXPECT_TRUE(mentions(error_for(R"({"zoom": 1e9})"), {"'zoom'", "128"}));
+  EXPECT_TRUE(mentions(error_for("[]"), {"object"}));
 }
 
 }  // namespace

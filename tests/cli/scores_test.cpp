@@ -232,6 +232,15 @@ TEST_F(Scoring, TuneFindsIntegersAndChoicesOverAFolder) {
   EXPECT_NEAR(result["best"]["brightness.gain"], 2.2, 0.01);  // Though part of the reference is clipped.
 }
 
+TEST_F(Scoring, TuneWarnsOfHalfAPixel) {
+  const std::string even = filtered(photo, "crop width=16 height=16", "even.npy");
+  const auto notes_for = [&](const std::string& chain) {
+    return run_cli({"tune", even, "--reference", even, "--chain", chain, "--vary", "gamma.gamma"}).err;
+  };
+  EXPECT_TRUE(mentions(notes_for("resize 0.5 | upscale2x edge | gamma"), {"half a pixel"}));
+  EXPECT_FALSE(mentions(notes_for("resize 0.5 align=origin | upscale2x edge | gamma"), {"half a pixel"}));
+}
+
 TEST_F(Scoring, TuneMovesAnExpressionsSliderInLinearSpace) {
   Graph graph = parse_chain("expression 'slider k = 1 in 0..2; r = r * k'");
   graph.space = Space::linear;

@@ -32,9 +32,7 @@ class SessionTest : public testing::Test {
             .idle_before_tuning = 0ms};
   }
 
-  [[nodiscard]] Edit edit(const std::string& chain) const {
-    return {parse_chain(chain), {image}, "output"};
-  }
+  [[nodiscard]] Edit edit(const std::string& chain) const { return {parse_chain(chain), {image}, "output"}; }
 
   [[nodiscard]] Edit drag(int gain) const {
     Edit dragged = edit("brightness " + std::to_string(gain));
@@ -201,6 +199,33 @@ TEST_F(SessionTest, AnotherImageOrSizeIsDrawn) {
   settle(edit("resize 2"));
   EXPECT_EQ(window.front.a.size(), 40 * 20 * 4);
   EXPECT_EQ(window.front.a.at(0), 55);
+}
+
+TEST_F(SessionTest, APaneOfSomethingElseIsDrawnOnlyWhenItChanges) {
+  const auto beside_input = [&](int gain) {
+    Edit next = drag(gain);
+    next.panes.a = {.other = Candidate{"", next.graph, next.inputs, "input"}};
+    return next;
+  };
+  for (const int gain : {2, 3, 4})
+    window.wait_for(window.session.submit(beside_input(gain)), WorkPhase::dragging);
+  EXPECT_EQ(window.pictures.a.size(), 1);
+  EXPECT_EQ(window.front.a.at(0), 20);
+  EXPECT_EQ(window.front.b.at(0), 80);
+  EXPECT_EQ(count("run"), 0);
+}
+
+TEST_F(SessionTest, TheViewedNodeIsMeasuredWhateverThePanesShow) {
+  Edit next = edit("statistics | invert | resize 2");
+  next.panes.a.other = Candidate{"", next.graph, next.inputs, "missing"};
+  next.panes.b.other = candidate_of_image("", flat_image(99));
+  settle(next);
+  EXPECT_EQ(window.front.b.size(), 20 * 10 * 4);
+  EXPECT_EQ(window.front.b.at(0), 99);
+  EXPECT_NE(window.results.pane_errors.a, "");
+  EXPECT_EQ(window.results.error, "");
+  EXPECT_TRUE(window.results.verdict);
+  EXPECT_TRUE(window.results.values.contains("statistics"));
 }
 
 TEST_F(SessionTest, GenericKernelsGiveWayToSpecialisedOnes) {

@@ -7,10 +7,10 @@ import zlib
 from pathlib import Path
 
 
-def write_npy(path: Path, width: int, height: int, samples: bytes) -> None:
-    """`samples` holds red, green and blue for each pixel, or those and alpha."""
-    channels = len(samples) // (width * height)
-    header = f"{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}, {channels}), }}"
+def write_npy(path: Path, width: int, height: int, samples: bytes, kind: str = "|u1") -> None:
+    """`samples` holds red, green and blue for each pixel, or those and alpha. `kind` is NumPy's."""
+    channels = len(samples) // (width * height * int(kind[-1]))
+    header = f"{{'descr': '{kind}', 'fortran_order': False, 'shape': ({height}, {width}, {channels}), }}"
     path.write_bytes(
         b"\x93NUMPY\x01\x00" + struct.pack("<H", 118) + header.ljust(117).encode() + b"\n" + samples
     )
