@@ -38,7 +38,9 @@ class WindowTest(WindowCase):
 
     def test_scores_are_those_of_the_exported_file(self) -> None:
         dice = random.Random(1)
-        write_npy(self.folder / "noisy.npy", WIDTH, HEIGHT, bytes(min(v + dice.randrange(20), 255) for v in RAMP))
+        write_npy(
+            self.folder / "noisy.npy", WIDTH, HEIGHT, bytes(min(v + dice.randrange(20), 255) for v in RAMP)
+        )
         window = self.start("noisy.npy", "--chain", "gaussian 1")
         window.click("button/Choose a reference")
         window.enter("ramp.npy")
@@ -54,7 +56,9 @@ class WindowTest(WindowCase):
 
         window.key("ctrl+s")
         window.enter("graph.json")
-        self.assertEqual(json.loads((self.folder / "graph.json").read_text())["view"]["reference"], "ramp.npy")
+        self.assertEqual(
+            json.loads((self.folder / "graph.json").read_text())["view"]["reference"], "ramp.npy"
+        )
         window.kill()
         window = self.start("graph.json")
         self.assert_scores_as_the_command(window, "ramp.npy", "soft.png", "--luma", "--crop", "4")
@@ -129,7 +133,9 @@ class WindowTest(WindowCase):
         self.assertIn("ramp.npy is 48x32 and B is 96x64", shown(window, "score_problem"))
         self.assertEqual(window.find("picture/A", 1, 1)[1], window.find("picture/B", 1, 1)[1])
         window.click("tab/Analysis")
-        window.drag(window.find("picture/B", 20.5 / 96, 8.5 / 64), window.find("picture/B", 39.5 / 96, 0.5), button=3)
+        window.drag(
+            window.find("picture/B", 20.5 / 96, 8.5 / 64), window.find("picture/B", 39.5 / 96, 0.5), button=3
+        )
         reds = [5 * x for x in range(10, 20)]
         window.settle()
         for pane in "AB":
@@ -158,11 +164,13 @@ class WindowTest(WindowCase):
 
         def is_at(name: str) -> State:
             reference = str(self.folder / "clean" / name)
-            return window.wait(name, lambda state: state["view"]["reference"] == reference and state["settled"])
+            return window.wait(
+                name, lambda state: state["view"]["reference"] == reference and state["settled"]
+            )
 
         window.key("Next")
         self.assertEqual(is_at("2.npy")["zoom"], zoom)
-        self.assertEqual(self.export(window, "2.png")[0], 195)
+        self.assertEqual(self.export(window, str(self.folder / "2.png"))[0], 195)
         self.assert_scores_as_the_command(window, "clean/2.npy", "2.png")
         window.key("Next")
         self.assertIn("3.npy", is_at("3.npy")["error"])
