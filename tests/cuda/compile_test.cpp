@@ -1,6 +1,7 @@
 // Generated kernels through NVRTC, and the caches around it. None of it needs a GPU.
 #include <gtest/gtest.h>
 
+#include "backend/job_for_mode.hpp"
 #include "compiler/cases.hpp"
 #include "compiler/generic_plan.hpp"
 #include "cuda/disk_cache.hpp"
@@ -47,6 +48,31 @@ TEST_P(CompilingCases, KeepsEverythingInRegisters) {
 
 INSTANTIATE_TEST_SUITE_P(Cases, CompilingCases, ::testing::ValuesIn(emitter_cases()),
                          ::testing::PrintToStringParamName());
+
+TEST_F(Compiling, EveryMemoryPathCompilesWithNoSpill) {
+  Programs programs(h100_profile());
+  for (const std::string path : {"global", "shared", "texture_array", "texture_linear", "hybrid"}) {
+    Graph graph = parse_chain("gamma 2 | sobel");
+    for (const std::string& setting :
+         {"sobel.plan.memory=" + path, std::string("plan.intermediates=float16")})
+      apply_setting(graph, setting);
+    const Job job = job_for_mode(make_job(graph, {noise_image({{64, 64}, Layout::rgb})}), Mode::staged);
+    for (const auto& compilation : programs.compiled(job, Mode::staged, {})->compilations())
+      EXPECT_EQ(compilation->binary({}).local_bytes, 0) << path;
+  }
+}
+
+TEST_F(Compiling, AKernelThatSpillsUnderItsCapStaysAsAsked) {
+  Graph graph = parse_chain("median 2");
+  apply_setting(graph, "median.plan.registers=24");
+  Programs programs(h100_profile());
+  const auto program =
+      programs.compiled(make_job(graph, {noise_image({{64, 64}, Layout::grey})}), Mode::fused, {});
+  ASSERT_EQ(program->plan.size(), 1);
+  EXPECT_LE(program->binaries[0]->binary({}).registers, 24);
+  EXPECT_TRUE(program->spills(0));
+  EXPECT_EQ(programs.compiles(), 1);
+}
 
 // This reaches every filter's header, whatever is added to the catalog. FUSELAB_FILTER picks out one.
 TEST_F(Compiling, EveryGenericKernelCompilesForASmallCard) {

@@ -171,5 +171,35 @@ TEST_F(OnGpu, ASlowKernelRunsInBandsAndCanBeStopped) {
   EXPECT_LT(gpu->counters().launches - launches, bands);
 }
 
+TEST_F(OnGpu, EveryMemoryPathGivesTheSameBitsInBands) {
+  const SharedImage input = noise_image({{3000, 2000}, Layout::grey});
+  Graph graph = parse_chain("gamma 2 | bilateral 45 border=mirror");
+  apply_setting(graph, "gamma.plan.cut=force");
+  const Image expected = first_output(make_job(graph, {input}), Mode::fused, *gpu);
+  for (const std::string path : {"global", "shared", "texture_array", "texture_linear", "hybrid"}) {
+    apply_setting(graph, "bilateral.plan.memory=" + path);
+    const int64_t launches = gpu->counters().launches;
+    EXPECT_TRUE(difference(first_output(make_job(graph, {input}), Mode::fused, *gpu), expected).identical())
+        << path;
+    EXPECT_GT(gpu->counters().launches - launches, 2) << path;
+  }
+}
+
+TEST_F(OnGpu, NarrowIntermediatesChangeOnlyTheStagedPicture) {
+  Graph graph = parse_chain("gamma 2 | gaussian 1 | gamma 0.5");
+  for (const char* setting :
+       {"plan.intermediates=8bit", "gaussian.plan.memory=texture_array", "plan.tuning=off"})
+    apply_setting(graph, setting);
+  const Job job{std::make_shared<const Pipeline>(lower_for_screen(graph, {&small->info(), 1}, "output")),
+                {small}};
+  const auto [first, report] = draw(job, Mode::staged, "gamma2");
+  EXPECT_TRUE(report.generic);
+  wait_until_compiled(job, Mode::staged);
+  EXPECT_TRUE(difference(first, draw(job, Mode::staged, "gamma2").first).identical());
+  EXPECT_FALSE(gpu->compare_modes(job, {}).identical());
+  const Job exact = screen_job("gamma 2 | gaussian 1 | gamma 0.5", small);
+  EXPECT_TRUE(difference(draw(job, Mode::fused).first, draw(exact, Mode::fused).first).identical());
+}
+
 }  // namespace
 }  // namespace fuselab::testing
