@@ -6,7 +6,9 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "core/source_text.hpp"
 #include "core/text.hpp"
+#include "graph/limits.hpp"
 #include "graph/node_params.hpp"
 #include "graph/plan_choices.hpp"
 #include "graph/spelling.hpp"
@@ -44,9 +46,10 @@ std::string set_param(Node& node, const FilterSpec& filter, std::string_view nam
 // chain = [step {"|" step}];  step = filter {[name "="] value}
 class ChainParser {
  public:
-  explicit ChainParser(std::string_view text) : text_(text) {}
+  explicit ChainParser(std::string_view text) : text_(without_byte_order_mark(text)) {}
 
   Graph parse() {
+    if (text_.size() > max_chain_bytes) throw Error("the chain is longer than 1 MiB, which is the limit");
     append(input_filter);
     skip_spaces();
     if (!at_end()) {
@@ -65,8 +68,10 @@ class ChainParser {
 
   [[nodiscard]] bool at_end() const { return at_ == text_.size(); }
 
-  // In bytes, or 0 for anything else. Text copied from a web page often holds no-break spaces.
+  // In bytes, or 0 for anything else. Text copied from a web page often holds no-break spaces, and text
+  // from a script a backslash at the end of a line.
   [[nodiscard]] size_t space_length() const {
+    if (text_.substr(at_).starts_with("\\\n") || text_.substr(at_).starts_with("\\\r")) return 2;
     if (text_.substr(at_).starts_with("\u00A0")) return 2;
     return !at_end() && trimmed(text_.substr(at_, 1)).empty() ? 1 : 0;
   }
@@ -104,6 +109,9 @@ class ChainParser {
   }
 
   Node& append(std::string_view filter) {
+    if (graph_.nodes.size() == max_graph_nodes) {
+      fail(at_, "the limit is " + counted(max_graph_nodes, "node") + ", with the input and the output");
+    }
     Node node;
     node.filter = filter;
     const int number = ++uses_[node.filter];
@@ -153,6 +161,7 @@ class ChainParser {
     may_lack_quotes_ = std::ranges::any_of(filter.params, [](const auto& param) { return is_text(&param); });
     std::vector<Typed> all;
     while (!at_end() && text_[at_] != '|') {
+      if (all.size() == max_step_params) fail_in_params(at_, "no filter has this many parameters");
       Typed typed = parse_param(filter);
       if (std::ranges::count(all, typed.name, &Typed::name) > 0) {
         fail_in_params(typed.start, typed.name + " is given twice; a value with no NAME= before it goes to " +

@@ -6,9 +6,11 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/file_streams.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "graph/lenient_json.hpp"
+#include "graph/limits.hpp"
 #include "graph/node_params.hpp"
 #include "graph/plan_choices.hpp"
 #include "graph/spelling.hpp"
@@ -196,7 +198,9 @@ std::string format_params(const Node& node) {
     members.push_back(member(name, is_number ? format_number(*number) : dump(format_value(value))));
   };
   const std::vector<ParamSpec> params = params_of(node);
-  for (const ParamSpec& param : params) add(param.name, param_value(node, param));
+  for (const ParamSpec& param : params) {
+    if (node.filter != input_filter || node.params.contains(param.name)) add(param.name, param_value(node, param));
+  }
   for (const auto& [name, value] : node.params) {
     if (std::ranges::count(params, name, &ParamSpec::name) == 0) add(name, value);
   }
@@ -246,6 +250,9 @@ Graph parse_graph(std::string_view json) {
   if (const Json* version = members.take("version")) check_version(*version);
   const Json* nodes = members.take("nodes");
   if (nodes == nullptr || !nodes->is_array()) throw Error(no_graph);
+  if (nodes->size() > max_graph_nodes) {
+    throw Error("it has " + counted(nodes->size(), "node") + ", and the limit is " + std::to_string(max_graph_nodes));
+  }
 
   Graph graph;
   for (const Json& node : *nodes) graph.nodes.push_back(read_node(node, graph.nodes.size() + 1));
@@ -280,7 +287,7 @@ void change_paths(Graph& graph, const std::function<fs::path(const fs::path&)>& 
 }
 
 Graph load_graph(const fs::path& path) {
-  const std::string text = read_file(path);
+  const std::string text = read_start_of_file(path, max_json_bytes + 1);
   try {
     Graph graph = parse_graph(text);
     change_paths(graph, [&](const fs::path& file) { return (folder_of(path) / file).lexically_normal(); });

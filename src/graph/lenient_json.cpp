@@ -1,4 +1,4 @@
-// Blanks out what strict JSON forbids, which keeps every line and column in place for the parser's errors.
+// Rewrites typed JSON as strict JSON, and traces the parser's errors back to their line and column.
 #include "graph/lenient_json.hpp"
 
 #include <algorithm>
@@ -9,11 +9,11 @@
 #include "core/error.hpp"
 #include "core/source_text.hpp"
 #include "core/text.hpp"
+#include "graph/limits.hpp"
 
 namespace fuselab {
 namespace {
 
-constexpr size_t max_nesting = 100;
 constexpr size_t nowhere = std::string::npos;
 
 void append_utf8(std::string& text, char32_t code) {
@@ -74,37 +74,113 @@ size_t end_of_string(std::string_view text, size_t start) {
   return at + 1;
 }
 
-std::string made_strict(std::string_view text) {
-  std::string strict(text);
-  std::vector<std::set<std::string_view>> keys;  // Those seen so far, for each bracket that is open.
-  std::string_view last_token;
-  const auto offset_of = [&](std::string_view token) {
-    return static_cast<size_t>(token.data() - text.data());
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+bool is_in_word(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '+' || c == '-' || c == '.';
+}
+
+// Text copied from a web page often holds no-break spaces.
+size_t end_of_spaces(std::string_view text, size_t at) {
+  while (true) {
+    at = std::min(text.find_first_not_of(" \t\r\n", at), text.size());
+    if (!text.substr(at).starts_with("\u00A0")) return at;
+    at += 2;
+  }
+}
+
+class StrictText {
+ public:
+  explicit StrictText(std::string_view typed) : typed_(typed) {
+    for (size_t at = end_of_spaces(typed, 0); at < typed.size();) {
+      size_t end = end_of_comment(typed, at);
+      if (end == at) {
+        end = end_of_token(at);
+        take(typed.substr(at, end - at));
+      }
+      at = end_of_spaces(typed, end);
+    }
+  }
+
+  [[nodiscard]] const std::string& text() const { return strict_; }
+
+  // Where a byte of the strict text came from.
+  [[nodiscard]] size_t origin_of(size_t offset) const {
+    const auto next = std::ranges::upper_bound(origins_, offset, {}, &Origin::strict);
+    if (offset >= strict_.size() || next == origins_.begin()) return typed_.size();
+    return std::prev(next)->typed + offset - std::prev(next)->strict;
+  }
+
+ private:
+  struct Origin {
+    size_t strict, typed;
+  };
+  struct Bracket {
+    bool is_object;
+    std::set<std::string_view> keys = {};
   };
 
-  for (size_t at = 0; at < text.size();) {
-    if (const size_t end = end_of_comment(text, at); end != at) {
-      for (; at < end; ++at) strict[at] = ' ';
-      continue;
-    }
-    const std::string_view token = text.substr(at, text[at] == '"' ? end_of_string(text, at) - at : 1);
-    if (token == "{" || token == "[") {
-      if (keys.size() == max_nesting)
-        fail_at(text, at, "brackets nest deeper than " + std::to_string(max_nesting));
-      keys.emplace_back();
-    } else if ((token == "}" || token == "]") && !keys.empty()) {
-      keys.pop_back();
-      if (last_token == ",") strict[offset_of(last_token)] = ' ';
-    } else if (token == ":" && last_token.starts_with('"') && !keys.empty()) {
-      if (!keys.back().insert(last_token).second) {
-        fail_at(text, offset_of(last_token), "the key " + std::string(last_token) + " is given twice");
-      }
-    }
-    if (!trimmed(token).empty()) last_token = token;
-    at += token.size();
+  [[nodiscard]] size_t offset_of(std::string_view token) const { return token.data() - typed_.data(); }
+  [[noreturn]] void fail(std::string_view token, const std::string& cause) const {
+    fail_at(typed_, offset_of(token), cause);
   }
-  return strict;
-}
+
+  [[nodiscard]] size_t end_of_token(size_t at) const {
+    if (typed_[at] == '"') return end_of_string(typed_, at);
+    if (!is_in_word(typed_[at])) return at + 1;
+    return std::find_if_not(typed_.begin() + at, typed_.end(), is_in_word) - typed_.begin();
+  }
+
+  void take(std::string_view token) {
+    const bool closes = token == "}" || token == "]";
+    if (token == "{" || token == "[") {
+      if (open_.size() == max_json_nesting) fail(token, "brackets nest deeper than " + std::to_string(max_json_nesting));
+      open_.push_back({token == "{"});
+    } else if (closes && !open_.empty()) {
+      open_.pop_back();
+      if (last_ == ",") strict_[origins_.back().strict] = ' ';
+    } else if (token == ":" && last_.starts_with('"') && !open_.empty()) {
+      take_key();
+    } else if (is_digit(token[0]) && last_ == "," && !open_.empty() && open_.back().is_object) {
+      fail(last_, "a number cannot hold a comma; write decimals with a point, and thousands with no mark");
+    } else if (token.starts_with('\0')) {
+      fail(token, "this is not UTF-8 text; save the file as UTF-8");
+    }
+    // A value comes with at most a key, a colon, a comma and a closing bracket.
+    const bool is_counted = token == "," || token == "[" || token == "{";
+    if ((is_counted && ++values_ > max_json_values) || origins_.size() > 5 * max_json_values) {
+      fail(token, "the limit is " + counted(max_json_values, "value"));
+    }
+    origins_.push_back({strict_.size(), offset_of(token)});
+    // A space keeps two words apart that only a comment parted.
+    is_in_word(token[0]) ? strict_.append(strict_word(token)).append(" ") : strict_.append(token);
+    last_ = token;
+  }
+
+  void take_key() {
+    std::set<std::string_view>& keys = open_.back().keys;
+    if (!keys.insert(last_).second) fail(last_, "the key " + std::string(last_) + " is given twice");
+    if (keys.size() > max_json_keys) fail(last_, "the limit is " + counted(max_json_keys, "key") + " in an object");
+  }
+
+  // Python's True and None, and numbers such as .5, +1 and 2. are plain enough.
+  [[nodiscard]] std::string strict_word(std::string_view word) const {
+    std::string lower = lower_case(word);
+    if (lower == "true" || lower == "false" || lower == "null") return lower;
+    if (lower == "none") return "null";
+    if (!is_digit(word[0]) && word.find_first_of("+-.") != 0) return std::string(word);
+    const std::optional<double> number = parse_number(word);
+    if (!number) fail(word, "this is no number, or is too large or too small for one");
+    const bool is_loose = word[0] == '+' || word[0] == '.' || word.starts_with("-.") || word.ends_with('.');
+    return is_loose ? format_number(*number) : std::string(word);
+  }
+
+  std::string_view typed_, last_;
+  std::string strict_;
+  std::vector<Origin> origins_;  // One for each token.
+  std::vector<Bracket> open_;
+  size_t values_ = 0;
+};
 
 // The library's message without its own prefix, and without the bytes read, which may not be text.
 std::string cause_of(const Json::exception& error) {
@@ -120,12 +196,14 @@ std::string cause_of(const Json::exception& error) {
 }  // namespace
 
 Json parse_lenient_json(std::string_view bytes) {
+  if (bytes.size() > max_json_bytes) throw Error("the file is larger than 16 MiB, which is the limit");
   const std::string text = as_utf8(bytes);
   if (trimmed(text).empty()) throw Error("the file is empty");
+  const StrictText strict(text);
   try {
-    return Json::parse(made_strict(text));
+    return Json::parse(strict.text());
   } catch (const Json::parse_error& error) {
-    fail_at(text, error.byte - 1, cause_of(error));
+    fail_at(text, strict.origin_of(error.byte - 1), cause_of(error));
   } catch (const Json::exception& error) {
     throw Error(cause_of(error));
   }

@@ -8,7 +8,7 @@ namespace fuselab {
 
 using Json = nlohmann::ordered_json;
 
-// Accepts a byte-order mark, UTF-16, comments and trailing commas. Throws an Error with line and column, also
+// Accepts a byte-order mark, UTF-16, comments, trailing commas and loose numbers. Throws an Error with line and column, also
 // for a key that is repeated, which a plain parser would let override the first.
 Json parse_lenient_json(std::string_view bytes);
 

@@ -90,9 +90,16 @@ TEST(Order, LeavesOutWhatNoResultNeeds) {
 
 TEST(Order, HandlesAGraphTooDeepForRecursion) {
   constexpr int length = 100000;
-  std::string chain = "invert";
-  for (int i = 1; i < length; ++i) chain += "|invert";
-  Graph graph = parse_chain(chain);
+  Graph graph = parse_chain("invert");
+  Node output = graph.nodes.back();
+  graph.nodes.pop_back();
+  for (int i = 2; i <= length; ++i) {
+    Node next = graph.nodes.back();
+    next.inputs = {std::exchange(next.id, "invert" + std::to_string(i))};
+    graph.nodes.push_back(std::move(next));
+  }
+  output.inputs = {graph.nodes.back().id};
+  graph.nodes.push_back(output);
   std::ranges::reverse(graph.nodes);
   EXPECT_EQ(order_of(graph).size(), length + 2);
   EXPECT_TRUE(would_make_cycle(graph, "output", "input"));

@@ -45,6 +45,37 @@ TEST(GraphFile, IsReadAsPeopleSaveIt) {
   EXPECT_EQ(parse_graph(loose), parse_graph(plain_file));
 }
 
+TEST(GraphFile, MayHaveLooseNumbersAndPythonsWords) {
+  const Graph graph = parse_graph("{\"nodes\":\u00A0[], \"mine\": [.5, -.5, +1, 2., 1E2, True, None]}");
+  EXPECT_EQ(graph.extra.at("mine"), "[0.5,-0.5,1,2,100.0,true,null]");
+  EXPECT_TRUE(mentions(file_error("{\"a\": .5, \"b\": .5 \"c\"}"), {"line 1, column 21"}));
+  EXPECT_TRUE(mentions(file_error("{\"sigma\": 2,5}"), {"column 12", "with a point"}));
+  EXPECT_TRUE(mentions(file_error("{\"sigma\":\n1e999}"), {"line 2, column 1", "too large"}));
+  EXPECT_TRUE(mentions(file_error("[1/**/2]"), {"column 7"}));
+}
+
+std::string repeated(std::string_view part, int times) {
+  std::string text;
+  while (times-- > 0) text += part;
+  return text;
+}
+
+TEST(Limits, LieAboveRealUse) {
+  EXPECT_EQ(parse_chain(repeated("invert|", 9997) + "invert").nodes.size(), 10000);
+  EXPECT_EQ(parse_graph(format_graph(parse_chain(repeated("gaussian|", 997) + "invert"))).nodes.size(), 1000);
+}
+
+TEST(Limits, AreNamedInTheirRefusals) {
+  EXPECT_TRUE(mentions(chain_error(repeated("invert|", 9998) + "invert"), {"10000 nodes"}));
+  EXPECT_TRUE(mentions(chain_error(std::string(2 << 20, ' ')), {"1 MiB"}));
+  EXPECT_TRUE(mentions(file_error("{\"nodes\": [" + repeated("{},", 10001) + "]}"), {"10001 nodes", "limit"}));
+  EXPECT_TRUE(mentions(file_error("[" + repeated(",", 1000000)), {"1000000 values"}));
+  std::string keys;
+  for (int i = 0; i <= 1000; ++i) keys += '"' + std::to_string(i) + "\": 0,";
+  EXPECT_TRUE(mentions(file_error("{" + keys + "}"), {"1000 keys"}));
+  EXPECT_TRUE(mentions(error_of([] { load_graph("/dev/zero"); }), {"/dev/zero", "16 MiB"}));
+}
+
 TEST(GraphFile, IsReadAsUtf16) {
   const std::u16string text = u"\uFEFF{\"nodes\": [{\"id\": \"é照😀\", \"filter\": \"input\"}]}";
   std::string bytes(reinterpret_cast<const char*>(text.data()), 2 * text.size());
@@ -120,6 +151,7 @@ TEST(Chain, NumbersRepeatedFiltersAndWiresThemInARow) {
 }
 
 TEST(Chain, IsReadAsPeopleTypeIt) {
+  EXPECT_EQ(parse_chain("\uFEFFbox 2 \\\n| invert\r\n"), parse_chain("box 2 | invert"));
   EXPECT_EQ(parse_chain(" Input|Bilateral\u00A0Sigma-Space = +2, border='Wrap'\r\n| gamma .8 | output "),
             parse_chain("bilateral sigma_space=2 border=wrap | gamma 0.8"));
 }
