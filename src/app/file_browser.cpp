@@ -98,6 +98,7 @@ void FileBrowser::draw(Probe& probe) {
   ImGui::BeginDisabled(was_asking);
   draw_folder_bar();
   draw_entries(probe);
+  if (request_.draw_options) request_.draw_options(typed_path());
   ImGui::EndDisabled();
   was_asking ? draw_overwrite_question(probe) : draw_name_and_buttons(probe);
 
@@ -131,7 +132,8 @@ void FileBrowser::draw_entries(Probe& probe) {
           : ImGui::CalcTextSize(error_.c_str(), nullptr, false, ImGui::GetContentRegionAvail().x).y + spacing;
   ImGui::PushStyleColor(ImGuiCol_ChildBg, palette::canvas);
   ImGui::PushID(request_.folder.c_str());  // Each folder has its own scroll position.
-  ImGui::BeginChild("entries", {0, -ImGui::GetFrameHeightWithSpacing() - error_height},
+  const float rows_below = request_.draw_options ? 2 : 1;
+  ImGui::BeginChild("entries", {0, -rows_below * ImGui::GetFrameHeightWithSpacing() - error_height},
                     ImGuiChildFlags_AlwaysUseWindowPadding);
   std::optional<Entry> clicked;
   ImGuiListClipper clipper;

@@ -18,6 +18,8 @@ struct FileRequest {
   bool writing = false;
   // If it throws an Error, the dialog shows that and stays open.
   std::function<void(const std::filesystem::path&)> use;
+  // One row above the name, for choices that may depend on it.
+  std::function<void(const std::filesystem::path&)> draw_options = nullptr;
 };
 
 class FileBrowser {

@@ -89,8 +89,7 @@ void FileCommands::choose_image(const std::string& title, const std::function<vo
                  .button = "Open",
                  .folder = nearby_folder(first_image()),
                  .name = "",
-                 .extensions = {".png", ".jpg", ".jpeg", ".npy", ".bmp", ".tga", ".gif", ".psd", ".hdr",
-                                ".pgm", ".ppm"},
+                 .extensions = readable_extensions(),
                  .use = use});
 }
 
@@ -186,17 +185,33 @@ void FileCommands::save_as_and_then(const Action& next) {
 
 void FileCommands::export_image() {
   const std::string source = first_image().empty() ? "picture" : first_image().stem().string();
-  browser_.open({.title = "Export the picture as PNG, JPEG or NumPy",
+  browser_.open({.title = "Export the picture",
                  .button = "Export",
                  .folder = nearby_folder(last_export_.empty() ? first_image() : last_export_),
                  .name = source + "-filtered.png",
-                 .extensions = {".png", ".jpg", ".jpeg", ".npy"},
+                 .extensions = writable_extensions(),
                  .writing = true,
                  .use = [this](const fs::path& path) {
                    output_depth(path, Depth::u8);  // Refuses an unknown format while the name can be mended.
-                   lab_.export_view(path);
+                   lab_.export_view(path, export_quality_);
                    last_export_ = path;
-                 }});
+                 },
+                 .draw_options = [this](const fs::path& path) { draw_export_options(path); }});
+}
+
+void FileCommands::draw_export_options(const fs::path& path) {
+  ImGui::AlignTextToFramePadding();
+  if (!has_quality_setting(path)) {
+    label("The extension picks the format: .png, .jpg, .webp, .tif, .exr, .pgm, .ppm, .pfm or .npy", {palette::dim});
+    return;
+  }
+  label("Quality");
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(px(260));
+  ImGui::SliderInt("##quality", &export_quality_, 1, 100, "%d of 100", ImGuiSliderFlags_AlwaysClamp);
+  probe_.mark_last_item("slider", "export quality");
+  ImGui::SameLine();
+  label(lower_case(path.extension().string()) == ".webp" ? "WebP is lossless at 100." : "JPEG has no alpha.", {palette::dim});
 }
 
 void FileCommands::quit() {

@@ -46,6 +46,7 @@ class FileCommands {
   void save_to(const std::filesystem::path& file);
   void draw_unsaved_question();
   void draw_recovery_question(const LostWork& work);
+  void draw_export_options(const std::filesystem::path& path);
   void recover();
   [[nodiscard]] std::filesystem::path first_image() const;
   [[nodiscard]] std::filesystem::path nearby_folder(const std::filesystem::path& file) const;
@@ -56,6 +57,7 @@ class FileCommands {
   SearchMenu example_menu_{"example"};
   Action awaiting_answer_;  // Set while the user is asked about unsaved work.
   std::filesystem::path last_export_;
+  int export_quality_ = default_quality;
   bool has_quit_ = false, offering_recovery_ = true;
 };
 

@@ -10,6 +10,7 @@
 #include "app/view_sources.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "graph/input_settings.hpp"
 
 namespace fuselab {
 namespace {
@@ -28,7 +29,7 @@ Selection first_selection(const Graph& graph) {
   if (const auto gammas = graph.ids_of("gamma"); !gammas.empty()) return {gammas.front()};
   for (const Node& node : graph.nodes) {
     const FilterSpec* filter = find_filter(node.filter);
-    if (filter != nullptr && !filter->params.empty()) return {node.id};
+    if (filter != nullptr && !filter->params.empty() && node.filter != input_filter) return {node.id};
   }
   return {};
 }
@@ -81,7 +82,7 @@ void Lab::open(Graph new_graph, const std::filesystem::path& file) {
   for (Node& node : new_graph.nodes) {
     if (node.filter != input_filter) continue;
     if (!node.path.empty()) {
-      images_.reload(node.path);
+      images_.reload(node.path, {ignores_profile(node)});
     } else if (index < last_images_.size()) {
       node.path = last_images_[index];
     }
@@ -140,7 +141,9 @@ std::string Lab::input_to_open_into() {
   return id;
 }
 
-SharedImage Lab::image_of(const Node& input) { return images_.get(input.path).image; }
+LoadedImage Lab::file_of(const Node& input) { return images_.get(input.path, {ignores_profile(input)}); }
+
+SharedImage Lab::image_of(const Node& input) { return file_of(input).image; }
 
 LoadedImage Lab::image_file(const std::string& path) {
   files_in_frame_.push_back(path);
@@ -153,7 +156,7 @@ std::optional<Candidate> Lab::candidate(const std::string& node) {
   std::vector<SharedImage> inputs;
   for (const Node& input : graph().nodes) {
     if (input.filter != input_filter) continue;
-    const LoadedImage loaded = images_.get(input.path);
+    const LoadedImage loaded = file_of(input);
     if (!loaded.image && (loaded.loading || leads_to(input, node))) return std::nullopt;
     inputs.push_back(loaded.image ? loaded.image : unread_image());
   }
@@ -168,7 +171,7 @@ void Lab::rename(Node& node, const std::string& name) {
   rename_in_view(view, old_name, name);
 }
 
-void Lab::export_view(const std::filesystem::path& path) {
+void Lab::export_view(const std::filesystem::path& path, int quality) {
   std::optional<Edit> edit = current_edit();
   if (!edit) throw Error(loading_ ? "An image is still loading. Try again in a moment." : input_error_);
   if (!is_viewed_node(*this, view.b)) {
@@ -176,7 +179,14 @@ void Lab::export_view(const std::filesystem::path& path) {
     if (!shown.candidate) throw Error("B has no picture to export. " + shown.error);
     edit = Edit{shown.candidate->graph, shown.candidate->inputs, shown.candidate->node};
   }
-  session.export_image(std::move(*edit), path);
+  // B may show another file, which must not get an input's EXIF.
+  ExportOptions options{std::nullopt, {quality}};
+  for (const std::string& id : graph().ids_of(input_filter)) {
+    const LoadedImage file = file_of(*graph().find(id));
+    if (!edit->inputs.empty() && file.image == edit->inputs.front())
+      options = {file.facts.file_depth, {quality, file.facts.exif}};
+  }
+  session.export_image(std::move(*edit), path, std::move(options));
 }
 
 void Lab::say(std::string text) {
@@ -240,6 +250,7 @@ void Lab::adopt_opened_images() {
       complain(loaded.error);
     } else if (Node* node = graph().find(input)) {
       node->path = path;
+      if (!loaded.facts.notes.empty()) say(joined(loaded.facts.notes, "\n"));
       // An image named on the command line is where the work starts, and no change to undo or to save.
       if (newest_edit_ == 0 && !document.can_undo()) document.start_from_here();
       settings().add_recent(path);
@@ -270,7 +281,7 @@ std::optional<Edit> Lab::current_edit() {
       complete = false;
       continue;
     }
-    LoadedImage loaded = images_.get(node.path);
+    LoadedImage loaded = file_of(node);
     if (!loaded.image && !loaded.loading && !leads_to(node, viewed())) loaded.image = unread_image();
     loading_ |= loaded.loading;
     if (!loaded.image && !loaded.loading) input_error_ = loaded.error;
@@ -341,7 +352,7 @@ std::vector<Problem> Lab::problems() {
   std::vector<Problem> found = graph_problems_;
   for (const Node& node : graph().nodes) {
     if (node.filter != input_filter || node.path.empty()) continue;
-    const LoadedImage loaded = images_.get(node.path);
+    const LoadedImage loaded = file_of(node);
     if (!loaded.image && !loaded.loading) found.push_back({node.id, loaded.error});
   }
   // Sizes are known only once the graph is lowered, and errors from there begin with their node.

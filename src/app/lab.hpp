@@ -59,13 +59,14 @@ class Lab {
   [[nodiscard]] std::string input_to_open_into();
   // What the input node names, which is empty if that failed to load.
   [[nodiscard]] SharedImage image_of(const Node& input);
+  [[nodiscard]] LoadedImage file_of(const Node& input);
   // Any image file, loaded in the background. It stays in memory while a panel asks for it in every frame.
   LoadedImage image_file(const std::string& path);
   // The result of a node of the present graph. None while an image is loading or lacking.
   [[nodiscard]] std::optional<Candidate> candidate(const std::string& node);
   // The view follows the node. Throws for a name that is empty or taken.
   void rename(Node& node, const std::string& name);
-  void export_view(const std::filesystem::path& path);
+  void export_view(const std::filesystem::path& path, int quality = default_quality);
 
   void say(std::string text);
   // An error that needs no answer, and goes by itself.

@@ -69,10 +69,20 @@ void draw_title(Lab& lab, Probe& probe, Node& node) {
   item_tooltip("Pass the first input through unchanged (B).");
 }
 
+void describe_file(const LoadedImage& file, const std::string& path) {
+  ImageInfo info = file.image->info();
+  info.depth = file.facts.file_depth;
+  label(describe_image(info), note_style);
+  if (!file.facts.converted_from.empty()) paragraph("Converted to sRGB from " + file.facts.converted_from, note_style);
+  for (const std::string& note : file.facts.notes) {
+    paragraph("It" + note.substr(path.size()) + ".", in_colour(note_style, palette::warning));
+  }
+}
+
 void draw_input(Lab& lab, FileCommands& files, Probe& probe, Node& node) {
   paragraph(node.path.empty() ? "Test image" : std::filesystem::path(node.path).filename().string());
   item_tooltip(node.path);
-  if (const SharedImage image = lab.image_of(node)) label(describe_image(image->info()), note_style);
+  if (const LoadedImage file = lab.file_of(node); file.image) describe_file(file, node.path);
   if (ImGui::Button("Choose image...")) files.open_image();
   probe.mark_last_item("button", "Choose image");
   if (node.path.empty()) return;
@@ -103,11 +113,11 @@ void draw_node_settings(Lab& lab, FileCommands& files, Probe& probe, Node& node)
   if (filter != nullptr) {
     paragraph(node.id.starts_with(node.filter) ? filter->help : node.filter + ": " + filter->help,
               note_style);
+    if (node.filter == input_filter) draw_input(lab, files, probe, node);
     ImGui::Spacing();
     for (const ParamSpec& param : params_of(node)) draw_param_control(lab, files, probe, node, param);
     if (!has_broken_code(node)) offer_to_remove_unknown_params(node, spec_of(node, *filter));
   }
-  if (node.filter == input_filter) draw_input(lab, files, probe, node);
   if (node.filter == output_filter && ImGui::Button("View and export...")) {
     lab.pinned = node.id;
     files.export_image();

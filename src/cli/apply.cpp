@@ -1,30 +1,42 @@
 // fuselab-cli apply: runs a graph on image files.
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/file_jobs.hpp"
 #include "compiler/lower.hpp"
+#include "graph/input_settings.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab::cli {
 namespace {
 
-Job load_job(const FileJob& files, const Graph& graph, std::optional<Depth> asked_depth) {
+struct LoadedJob {
   Job job;
-  for (const auto& path : files.inputs) job.inputs.push_back(std::make_shared<const Image>(load_image(path)));
-  const std::vector<ImageInfo> infos = infos_of(job.inputs);
+  ImageFacts facts;  // Of the first input, whose depth and EXIF the outputs take.
+};
+
+LoadedJob load_job(const FileJob& files, const Graph& graph, const ApplyOptions& options, const Console& console) {
+  Job job;
+  ImageFacts first;
+  const std::vector<std::string> ids = graph.ids_of(input_filter);
+  for (size_t i = 0; i < ids.size(); ++i) {
+    auto [image, facts] = load_with_facts(files.inputs[i], {options.ignore_profile || ignores_profile(*graph.find(ids[i]))});
+    for (const std::string& note : facts.notes) console.note(note);
+    job.inputs.push_back(std::make_shared<const Image>(std::move(image)));
+    if (i == 0) first = std::move(facts);
+  }
   std::vector<Depth> depths;
   depths.reserve(files.outputs.size());
-  const Depth given_depth = infos.empty() ? Depth::u8 : infos.front().depth;
-  for (const auto& path : files.outputs) depths.push_back(output_depth(path, given_depth, asked_depth));
+  for (const auto& path : files.outputs) depths.push_back(output_depth(path, first.file_depth, options.depth));
   try {
-    job.pipeline = std::make_shared<const Pipeline>(lower(graph, infos, depths));
+    job.pipeline = std::make_shared<const Pipeline>(lower(graph, infos_of(job.inputs), depths));
   } catch (const Error& error) {
     if (files.inputs.empty()) throw;
     throw Error("cannot run the graph on " + files.inputs[0].string() + ": " + error.what());
   }
-  return job;
+  return {std::move(job), std::move(first)};
 }
 
 // Under `auto`, the CPU takes over from a GPU that fails or lacks the memory.
@@ -79,16 +91,15 @@ Json values_as_json(const ValuesByNode& values) {
 // Returns what the nodes measured.
 Json run_job(const FileJob& files, const Graph& graph, const ApplyOptions& options, Runner& runner,
              const Console& console) {
-  const Job job = load_job(files, graph, options.depth);
+  const auto [job, facts] = load_job(files, graph, options, console);
   for (size_t i = 0; i < files.outputs.size(); ++i) {
     const ImageInfo& info = job.pipeline->outputs[i].info;
     check_output_size(files.outputs[i], info.size);
-    if (info.has_alpha() && !keeps_alpha(files.outputs[i])) {
-      console.note(files.outputs[i].string() + " loses its alpha, which the format lacks; .png keeps it");
-    }
+    if (const std::string warning = output_warning(files.outputs[i], info); !warning.empty()) console.note(warning);
   }
   const RunResult result = runner.run(job, options.mode);
-  for (size_t i = 0; i < files.outputs.size(); ++i) save_image(result.outputs[i], files.outputs[i]);
+  const WriteOptions writing{options.quality.value_or(default_quality), facts.exif};
+  for (size_t i = 0; i < files.outputs.size(); ++i) save_image(result.outputs[i], files.outputs[i], writing);
 
   Json values = values_as_json(result.report.values);
   for (const auto& [node, measured] : values.items()) {
@@ -102,6 +113,10 @@ Json run_job(const FileJob& files, const Graph& graph, const ApplyOptions& optio
 bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, const Console& console) {
   const Graph graph = options.graph.load(console);
   const std::vector<FileJob> jobs = plan_file_jobs(options, graph);
+  const auto takes_quality = [](const FileJob& job) { return std::ranges::any_of(job.outputs, has_quality_setting); };
+  if (options.quality && std::ranges::none_of(jobs, takes_quality)) {
+    console.note("--quality is for JPEG and WebP; these outputs are lossless");
+  }
   Runner runner(backend_choice, console);
 
   Json written = Json::array();

@@ -18,7 +18,8 @@ struct ApplyOptions {
   GraphSource graph;
   Mode mode = Mode::fused;
   std::optional<Depth> depth;
-  bool in_place = false;
+  std::optional<int> quality;
+  bool in_place = false, ignore_profile = false;
 };
 bool apply_command(const ApplyOptions& options, BackendChoice backend, const Console& console);
 

@@ -22,7 +22,7 @@ bool is_folder(const fs::path& output, bool too_many_inputs) {
 
 FileJob job_in_folders(const fs::path& input, const ApplyOptions& options, const Graph& graph) {
   fs::path name = input.filename();
-  if (options.depth == Depth::f32) {
+  if (options.depth == Depth::f32 && !holds_depth(name, Depth::f32)) {
     name.replace_extension(".npy");
   } else if (!is_writable_format(name)) {
     name.replace_extension(".png");

@@ -9,6 +9,7 @@
 #include "engine/alignment.hpp"
 #include "engine/match_reference.hpp"
 #include "graph/graph_json.hpp"
+#include "graph/input_settings.hpp"
 #include "graph/spelling.hpp"
 
 namespace fuselab::cli {
@@ -48,16 +49,19 @@ std::vector<MatchPair> load_pairs(const TuneOptions& options, const Graph& graph
                      "; to tune on many images, give a folder of them and a folder of references");
   }
   const std::vector<fs::path> files = bind_inputs({options.inputs.begin(), options.inputs.end()}, graph);
-  const auto load = [&](const fs::path& path) {
+  const auto load = [&](const fs::path& path, const ReadOptions& reading = {}) {
     refuse_to_replace(path, options.output);
-    return load_shared(path);
+    return std::make_shared<const Image>(load_image(path, reading));
+  };
+  const auto load_input = [&](size_t i, const fs::path& path) {
+    return load(path, {ignores_profile(*graph.find(graph.ids_of(input_filter)[i]))});
   };
   std::vector<SharedImage> inputs(files.size());
-  for (size_t i = 1; i < files.size(); ++i) inputs[i] = load(files[i]);
+  for (size_t i = 1; i < files.size(); ++i) inputs[i] = load_input(i, files[i]);
 
   std::vector<MatchPair> pairs;
   const auto add_pair = [&](const fs::path& first, const fs::path& reference) {
-    if (!inputs.empty()) inputs[0] = load(first);
+    if (!inputs.empty()) inputs[0] = load_input(0, first);
     const SharedImage wanted = load(reference);
     pairs.push_back({inputs, wanted, score_options(options.part, wanted->size()), reference.string()});
   };

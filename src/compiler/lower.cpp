@@ -9,6 +9,7 @@
 #include "compiler/pipeline_builder.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "graph/input_settings.hpp"
 #include "graph/sources.hpp"
 #include "graph/user_filters.hpp"
 #include "graph/validate.hpp"
@@ -113,9 +114,10 @@ class Lowering {
     return {expand_filter(builder_, node, inputs), first.hdr && node.filter != "encode"};
   }
 
-  Picture convert(const char* filter, const Picture& picture) {
+  Picture convert(const char* filter, const Picture& picture, decltype(Node::params) params = {}) {
     Node node;
     node.filter = filter;
+    node.params = std::move(params);
     return expand_filter(builder_, node, {&picture, 1});
   }
 
@@ -128,6 +130,10 @@ class Lowering {
     const auto port = std::ranges::find(inputs_, node.id, &Port::node);
     builder_.begin_node(node.id, {});
     Picture picture = builder_.load(static_cast<int>(port - inputs_.begin()));
+    if (const std::optional<InputLevels> levels = input_levels(node, port->info.depth)) {
+      const double gain = 1 / (levels->white - levels->black);
+      picture = convert("brightness", picture, {{"gain", gain}, {"offset", -levels->black * gain}});
+    }
     if (graph_.space == Space::linear && !port->info.linear) picture = convert("linearize", picture);
     return {picture, port->info.linear};
   }

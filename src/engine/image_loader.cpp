@@ -13,21 +13,23 @@ ImageLoader::ImageLoader(std::function<void()> wake, std::chrono::milliseconds w
     : wake_(std::move(wake)),
       watcher_([this, watch_interval](const std::stop_token& stop) { watch(stop, watch_interval); }) {}
 
-LoadedImage ImageLoader::get(const std::string& path) {
+LoadedImage ImageLoader::get(const std::string& path, const ReadOptions& options) {
+  const Key key{path, path.empty() ? ReadOptions{} : options};
   const std::scoped_lock lock(mutex_);
-  if (!images_.contains(path)) start_loading(path, false);
-  return images_.at(path).loaded;
+  if (!images_.contains(key)) start_loading(key, false);
+  return images_.at(key).loaded;
 }
 
-void ImageLoader::reload(const std::string& path) {
+void ImageLoader::reload(const std::string& path, const ReadOptions& options) {
+  const Key key{path, options};
   const std::scoped_lock lock(mutex_);
-  if (!images_[path].loaded.loading) start_loading(path, false);
+  if (!images_[key].loaded.loading) start_loading(key, false);
 }
 
 void ImageLoader::keep_only(std::span<const std::string> paths) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(images_, [&](const auto& entry) {
-    return !entry.second.loaded.loading && std::ranges::find(paths, entry.first) == paths.end();
+    return !entry.second.loaded.loading && std::ranges::find(paths, entry.first.first) == paths.end();
   });
 }
 
@@ -42,17 +44,25 @@ ImageLoader::Stamp ImageLoader::stamp_of(const std::string& path) {
   return {std::filesystem::last_write_time(path, ignored), std::filesystem::file_size(path, ignored)};
 }
 
-void ImageLoader::start_loading(const std::string& path, bool changed) {
-  images_[path].loaded.loading = true;
-  tasks_.post([this, path, changed] { load(path, changed); });
+void ImageLoader::start_loading(const Key& key, bool changed) {
+  images_[key].loaded.loading = true;
+  tasks_.post([this, key, changed] { load(key, changed); });
 }
 
-void ImageLoader::load(const std::string& path, bool changed) {
+void ImageLoader::load(const Key& key, bool changed) {
+  const auto& [path, options] = key;
   const Stamp stamp = stamp_of(path);
   SharedImage image;
+  ImageFacts facts;
   std::string error;
   try {
-    image = std::make_shared<const Image>(path.empty() ? make_test_image() : load_image(path));
+    if (path.empty()) {
+      image = std::make_shared<const Image>(make_test_image());
+    } else {
+      ImageWithFacts file = load_with_facts(path, options);
+      image = std::make_shared<const Image>(std::move(file.image));
+      facts = std::move(file.facts);
+    }
   } catch (const Error& failure) {
     error = failure.what();
   } catch (const std::exception& failure) {
@@ -60,8 +70,8 @@ void ImageLoader::load(const std::string& path, bool changed) {
   }
   {
     const std::scoped_lock lock(mutex_);
-    Entry& entry = images_[path];
-    entry = {{image ? image : entry.loaded.image, error, false}, stamp, stamp};
+    Entry& entry = images_[key];
+    entry = {{image ? image : entry.loaded.image, error, false, image ? facts : entry.loaded.facts}, stamp, stamp};
     if (changed) changed_.push_back(path);
   }
   wake_();
@@ -72,18 +82,18 @@ void ImageLoader::watch(const std::stop_token& stop, std::chrono::milliseconds i
   std::condition_variable_any sleeper;
   std::unique_lock lock(mutex_);
   while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
-    std::map<std::string, Stamp> stamps;
-    for (const auto& [path, entry] : images_) stamps[path] = {};
+    std::map<Key, Stamp> stamps;
+    for (const auto& [key, entry] : images_) stamps[key] = {};
     lock.unlock();
-    for (auto& [path, stamp] : stamps) stamp = stamp_of(path);
+    for (auto& [key, stamp] : stamps) stamp = stamp_of(key.first);
     lock.lock();
 
-    for (const auto& [path, stamp] : stamps) {
-      const auto found = images_.find(path);
+    for (const auto& [key, stamp] : stamps) {
+      const auto found = images_.find(key);
       if (found == images_.end() || found->second.loaded.loading) continue;
       // A file that changed since the last look is probably still being written.
       const bool is_at_rest = std::exchange(found->second.last_seen, stamp) == stamp;
-      if (is_at_rest && stamp != found->second.read) start_loading(path, true);
+      if (is_at_rest && stamp != found->second.read) start_loading(key, true);
     }
   }
 }

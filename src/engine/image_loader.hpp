@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "core/image.hpp"
 #include "engine/task_queue.hpp"
+#include "io/image_options.hpp"
 
 namespace fuselab {
 
@@ -19,6 +19,7 @@ struct LoadedImage {
   SharedImage image;  // The last version that loaded, if any did.
   std::string error;  // Why the last attempt failed.
   bool loading = false;
+  ImageFacts facts = {};  // Of `image`.
 };
 
 // An empty path stands for the generated test image.
@@ -29,9 +30,9 @@ class ImageLoader {
                        std::chrono::milliseconds watch_interval = std::chrono::milliseconds(250));
 
   // Never waits. The first call for a path starts loading it.
-  LoadedImage get(const std::string& path);
+  LoadedImage get(const std::string& path, const ReadOptions& options = {});
   // Reads the file again, as it may have changed.
-  void reload(const std::string& path);
+  void reload(const std::string& path, const ReadOptions& options = {});
   void keep_only(std::span<const std::string> paths);
   // The paths that have been read again since the last call, with success or not, because their files
   // changed.
@@ -41,19 +42,22 @@ class ImageLoader {
   // Tells one version of a file from another.
   using Stamp = std::pair<std::filesystem::file_time_type, uintmax_t>;
 
+  // Two input nodes may read one file in different ways.
+  using Key = std::pair<std::string, ReadOptions>;
+
   struct Entry {
     LoadedImage loaded;
     Stamp read, last_seen;
   };
 
   static Stamp stamp_of(const std::string& path);
-  void start_loading(const std::string& path, bool changed);
-  void load(const std::string& path, bool changed);
+  void start_loading(const Key& key, bool changed);
+  void load(const Key& key, bool changed);
   void watch(const std::stop_token& stop, std::chrono::milliseconds interval);
 
   std::function<void()> wake_;
   std::mutex mutex_;
-  std::map<std::string, Entry> images_;
+  std::map<Key, Entry> images_;
   std::vector<std::string> changed_;
   TaskQueue tasks_;
   std::jthread watcher_;  // Last, so that it ends first.

@@ -18,6 +18,7 @@
 #include "engine/panes.hpp"
 #include "graph/graph.hpp"
 #include "graph/user_filters.hpp"
+#include "io/image_options.hpp"
 
 namespace fuselab {
 
@@ -112,6 +113,11 @@ struct StudyOrder {
   std::function<void(std::string)> fail;
 };
 
+struct ExportOptions {
+  std::optional<Depth> file_depth;  // Of the first input's file, if the image is held deeper.
+  WriteOptions writing;
+};
+
 struct SessionOptions {
   std::function<ChosenBackend()> make_backend;  // Called on the worker, as CUDA is slow to start.
   std::function<void()> wake = [] {};           // Called on other threads, whenever there is news.
@@ -153,7 +159,7 @@ class Session {
   [[nodiscard]] std::function<void()> waker() const;
 
   // Both end in a notice, and need no further call to get there.
-  void export_image(Edit edit, std::filesystem::path path);
+  void export_image(Edit edit, std::filesystem::path path, ExportOptions options = {});
   void save(SharedImage image, std::filesystem::path path);
 
   // Finishes the exports and ends the worker thread. After it, no canvas is written.

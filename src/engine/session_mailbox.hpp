@@ -25,6 +25,7 @@ struct Loan {
 struct ExportOrder {
   Edit edit;
   std::filesystem::path path;
+  ExportOptions options;
 };
 
 struct WaitingStudy {

@@ -31,9 +31,11 @@ bool is_same_work(const Job& a, const Job& b) {
 
 Job export_job(const ExportOrder& order) {
   const Edit& edit = order.edit;
-  const Depth depth =
-      output_depth(order.path, edit.inputs.empty() ? Depth::u8 : edit.inputs.front()->info().depth);
-  return job_of({{}, edit.graph, edit.inputs, edit.viewed}, depth);
+  const Depth held = edit.inputs.empty() ? Depth::u8 : edit.inputs.front()->info().depth;
+  const Depth depth = output_depth(order.path, order.options.file_depth.value_or(held));
+  Job job = job_of({{}, edit.graph, edit.inputs, edit.viewed}, depth);
+  check_output_size(order.path, job.pipeline->outputs.front().info.size);
+  return job;
 }
 
 }  // namespace
@@ -358,17 +360,18 @@ void SessionWorker::export_image(const ExportOrder& order) {
       if (!fall_back_to_cpu(message_of(error))) throw;
       result = backend_->run(job, Mode::fused, {});
     }
-    save_later(std::make_shared<const Image>(std::move(result.outputs.front())), order.path);
+    save_later(std::make_shared<const Image>(std::move(result.outputs.front())), order.path, order.options.writing);
   } catch (const std::exception& error) {
     finish_file({"Nothing was exported: " + message_of(error), true});
   }
 }
 
-void SessionWorker::save_later(SharedImage image, std::filesystem::path path) {
-  writer_.post([this, image = std::move(image), path = std::move(path)] {
+void SessionWorker::save_later(SharedImage image, std::filesystem::path path, WriteOptions options) {
+  writer_.post([this, image = std::move(image), path = std::move(path), options = std::move(options)] {
     try {
-      save_image(*image, path);
-      finish_file({"Wrote " + path.string(), false});
+      save_image(*image, path, options);
+      const std::string warning = output_warning(path.filename(), image->info());
+      finish_file({"Wrote " + path.string() + (warning.empty() ? "" : "\n" + warning), false});
     } catch (const std::exception& error) {
       finish_file({message_of(error), true});
     }

@@ -14,7 +14,7 @@ class SessionWorker {
   void run();
 
   // For any thread.
-  void save_later(SharedImage image, std::filesystem::path path);
+  void save_later(SharedImage image, std::filesystem::path path, WriteOptions options = {});
 
  private:
   // What has been done for the current job, so that work goes on where it was interrupted.

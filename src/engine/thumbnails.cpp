@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "cpu/cpu_backend.hpp"
+#include "graph/input_settings.hpp"
 #include "graph/user_filters.hpp"
 
 namespace fuselab {
@@ -118,6 +119,7 @@ class ThumbnailMaker {
     SharedImage picture;
     try {
       result = compute(node, sources);
+      if (node.filter == input_filter) result.image = with_levels(node, *sources.front().image, result.image);
       picture = apply(resizer(result.image->size()), {result.image}, Depth::u8);
     } catch (const Cancelled&) {
       throw;
@@ -147,6 +149,13 @@ class ThumbnailMaker {
     return {apply(resizer({side(image->size().width), side(image->size().height)}), {image}), scale * shrink};
   }
 
+  SharedImage with_levels(Node input, const Image& original, const SharedImage& small) {
+    const std::optional<InputLevels> levels = input_levels(input, original.info().depth);
+    if (!levels) return small;
+    input.params = {{"black", levels->black}, {"white", levels->white}};
+    return apply(std::move(input), {small});
+  }
+
   static Node resizer(Size size) {
     Node node;
     node.filter = "resize";
@@ -171,7 +180,7 @@ class ThumbnailMaker {
     for (std::optional<std::string>& wire : node.inputs) {
       if (wire) wire = add_end(input_filter).id;
     }
-    while (graph.nodes.size() < images.size()) add_end(input_filter);
+    while (graph.nodes.size() < images.size() && node.filter != input_filter) add_end(input_filter);
     node.id = "node";
     add_end(output_filter).inputs = {node.id};
     graph.nodes.push_back(std::move(node));

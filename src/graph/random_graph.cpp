@@ -136,6 +136,7 @@ Graph random_graph(uint32_t seed, int filter_nodes) { return GraphGrower(seed).g
 Node random_node(const FilterSpec& filter, Dice& dice) {
   Node node;
   node.filter = filter.name;
+  if (filter.name == input_filter) return node;  // Its parameters describe a file.
   for (const ParamSpec& param : filter.params) {
     if (param.kind == ParamKind::choice) {
       node.params[param.name] = dice.pick(param.choices);

@@ -1,13 +1,15 @@
 // BMP. stb_image reads every kind but the run-length ones, so those are expanded for it first.
-#include "io/codecs.hpp"
+#include "io/bmp.hpp"
+
 #include "io/samples.hpp"
 
 namespace fuselab {
 namespace {
 
 // Offsets of header fields.
-constexpr size_t pixels_start_field = 10, header_length_field = 14, width_field = 18, height_field = 22,
-                 bits_field = 28, compression_field = 30;
+constexpr size_t pixels_start_field = 10, header_length_field = 14, 
+                 bits_field = 28, compression_field = 30, colour_space_field = 70, profile_start_field = 126,
+ profile_length_field = 130;
 constexpr int run_length_8 = 1, run_length_4 = 2;
 
 int read_field(std::string_view file, size_t offset, size_t length = 4) {
@@ -54,24 +56,38 @@ std::string expand_runs(std::string_view runs, Size size, bool four_bits) {
   return pixels;
 }
 
+int compression_of(std::string_view file) {
+  return read_field(file, header_length_field) >= 40 ? read_field(file, compression_field) : 0;
+}
+
 }  // namespace
 
-Image decode_bmp(std::string_view file) {
-  const bool has_compression_field = read_field(file, header_length_field) >= 40;
-  const int compression = has_compression_field ? read_field(file, compression_field) : 0;
-  if (compression != run_length_8 && compression != run_length_4) return decode_with_stb(file);
+bool is_run_length_bmp(std::string_view file) {
+  return file.starts_with("BM") && (compression_of(file) == run_length_8 || compression_of(file) == run_length_4);
+}
 
-  const Size size{read_field(file, width_field), read_field(file, height_field)};
-  check_image_size(size.width, size.height);
+std::string uncompressed_bmp_header(std::string_view file) {
   const size_t pixels_start = read_field(file, pixels_start_field);
   if (pixels_start < compression_field + 4) throw Error("its BMP header is damaged");
   if (pixels_start > file.size()) throw_cut_short();
-  check_file_can_hold(size.area(), best_compression, file);
+  std::string header(file.substr(0, pixels_start));
+  header[bits_field] = 8;
+  header[compression_field] = 0;
+  return header;
+}
 
-  std::string plain(file.substr(0, pixels_start));
-  plain[bits_field] = 8;
-  plain[compression_field] = 0;
-  return decode_with_stb(plain + expand_runs(file.substr(pixels_start), size, compression == run_length_4));
+std::string uncompressed_bmp(std::string_view file, Size size) {
+  const std::string header = uncompressed_bmp_header(file);
+  return header + expand_runs(file.substr(header.size()), size, compression_of(file) == run_length_4);
+}
+
+std::string bmp_profile(const InputFile& file) {
+  const std::string header = file.bytes_at(0, profile_length_field + 4);
+  if (read_field(header, header_length_field) < 124 || header.substr(std::min(colour_space_field, header.size()), 4) != "DEBM") {
+    return "";
+  }
+  return file.bytes_at(header_length_field + read_field(header, profile_start_field),
+                       read_field(header, profile_length_field));
 }
 
 }  // namespace fuselab

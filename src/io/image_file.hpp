@@ -1,4 +1,4 @@
-// Image files. The content decides the format on reading, and the extension on writing.
+// Whole image files. The content decides the format on reading, and the extension on writing.
 #pragma once
 
 #include <filesystem>
@@ -6,12 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "core/image.hpp"
+#include "io/image_options.hpp"
 
 namespace fuselab {
 
-// Upright, at the file's own depth, and with no alpha if it is opaque. Errors name the file and the cause.
-Image load_image(const std::filesystem::path& path);
+struct ImageWithFacts {
+  Image image;
+  ImageFacts facts;
+};
+
+// Upright, in sRGB, and with no alpha if it is opaque. Errors name the file and the cause.
+ImageWithFacts load_with_facts(const std::filesystem::path& path, const ReadOptions& options = {});
+Image load_image(const std::filesystem::path& path, const ReadOptions& options = {});
 
 // The depth to compute for saving to `path`: `asked`, or else the source's where the format has it. Throws
 // for an extension that cannot be written, or a depth that was asked for and that the format lacks.
@@ -20,12 +26,20 @@ Depth output_depth(const std::filesystem::path& path, Depth source, std::optiona
 // Throws if an image of this size cannot be saved to `path`, so that no work is wasted on it.
 void check_output_size(const std::filesystem::path& path, Size size);
 
-// Whether the extension is that of a format that can be written, and whether that format holds alpha.
+// What to tell the user about saving such an image there, such as that it loses its alpha. Mostly empty.
+std::string output_warning(const std::filesystem::path& path, const ImageInfo& info);
+
+// These go by the extension, and are false for one that cannot be written.
 bool is_writable_format(const std::filesystem::path& path);
-bool keeps_alpha(const std::filesystem::path& path);
+bool holds_depth(const std::filesystem::path& path, Depth depth);
+bool has_quality_setting(const std::filesystem::path& path);
+
+// For lists of files, each with its dot. The first is ".png".
+std::vector<std::string> readable_extensions();
+std::vector<std::string> writable_extensions();
 
 // The image's depth must be one that output_depth() gives for this path.
-void save_image(const Image& image, const std::filesystem::path& path);
+void save_image(const Image& image, const std::filesystem::path& path, const WriteOptions& options = {});
 
 struct ImageLibrary {
   std::string name, version, formats;

@@ -1,59 +1,58 @@
-// Finds the orientation tag, and turns or mirrors the pixels to match.
-#include "io/orientation.hpp"
-
-#include <algorithm>
-#include <cstring>
+// Turns or mirrors the stored pixels as their EXIF orientation says.
 #include <utility>
 
-#include "io/samples.hpp"
+#include "io/codecs.hpp"
 
 namespace fuselab {
+namespace {
 
-int exif_orientation(std::string_view exif) {
-  constexpr uint64_t orientation_tag = 0x0112;
-  constexpr size_t entry_bytes = 12;
-  const std::endian order = exif.starts_with("MM") ? std::endian::big : std::endian::little;
-  try {
-    const size_t directory = read_integer(exif, 4, 4, order);
-    const size_t entries = read_integer(exif, directory, 2, order);
-    for (size_t i = 0; i < entries; ++i) {
-      const size_t entry = directory + 2 + i * entry_bytes;
-      if (read_integer(exif, entry, 2, order) != orientation_tag) continue;
-      const bool is_long = read_integer(exif, entry + 2, 2, order) == 4;
-      const uint64_t value = read_integer(exif, entry + 8, is_long ? 4 : 2, order);
-      return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+class UprightDecoder : public Decoder {
+ public:
+  explicit UprightDecoder(std::unique_ptr<Decoder> stored) : stored_(std::move(stored)) {
+    header = stored_->header;
+    const int orientation = std::exchange(header.orientation, 1);
+    header.need = {"it is stored turned or mirrored", header.need.bytes + header.bytes()};
+
+    // In bytes of the stored image: where the upright one starts, and the steps along its axes.
+    step_x_ = static_cast<ptrdiff_t>(header.pixel_bytes());
+    step_y_ = static_cast<ptrdiff_t>(header.row_bytes());
+    if (orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8) {
+      origin_ += (header.info.size.width - 1) * std::exchange(step_x_, -step_x_);
     }
-  } catch (const Error&) {
-    return 1;  // Broken metadata is no reason to refuse sound pixels.
-  }
-  return 1;
-}
-
-Image turned_upright(Image stored, int orientation) {
-  if (orientation == 1) return stored;
-  const bool transposed = orientation >= 5;
-  const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
-  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-
-  ImageInfo info = stored.info();
-  if (transposed) std::swap(info.size.width, info.size.height);
-  Image upright(info);
-  const size_t pixel_bytes = info.pixel_bytes();
-
-  // Narrow columns keep both images' lines in the cache when transposing.
-  constexpr int column_width = 64;
-  for (int left = 0; left < info.size.width; left += column_width) {
-    for (int y = 0; y < info.size.height; ++y) {
-      for (int x = left; x < std::min(left + column_width, info.size.width); ++x) {
-        auto [source_x, source_y] = transposed ? std::pair(y, x) : std::pair(x, y);
-        if (from_right) source_x = stored.size().width - 1 - source_x;
-        if (from_bottom) source_y = stored.size().height - 1 - source_y;
-        std::memcpy(upright.row<char>(y) + x * pixel_bytes,
-                    stored.row<char>(source_y) + source_x * pixel_bytes, pixel_bytes);
-      }
+    if (orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7) {
+      origin_ += (header.info.size.height - 1) * std::exchange(step_y_, -step_y_);
+    }
+    if (orientation >= 5) {
+      std::swap(step_x_, step_y_);
+      std::swap(header.info.size.width, header.info.size.height);
     }
   }
-  return upright;
+
+  void read_row(int y, std::byte* row) override {
+    if (y == 0) {
+      pixels_ = std::make_unique_for_overwrite<std::byte[]>(header.bytes());
+      stored_->read_all(pixels_.get());
+      stored_.reset();
+    }
+    const std::byte* first = &pixels_[origin_ + y * step_y_];
+    const auto gather = [first, row, step = step_x_, width = header.info.size.width](auto pixel_bytes) {
+      for (int x = 0; x < width; ++x) std::memcpy(row + x * pixel_bytes, first + x * step, pixel_bytes);
+    };
+    // A photo's pixel is one move, if the compiler knows its size.
+    header.pixel_bytes() == 4 ? gather(std::integral_constant<size_t, 4>()) : gather(header.pixel_bytes());
+  }
+
+ private:
+  std::unique_ptr<Decoder> stored_;
+  std::unique_ptr<std::byte[]> pixels_;
+  ptrdiff_t origin_ = 0, step_x_ = 0, step_y_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> turned_upright(std::unique_ptr<Decoder> stored) {
+  if (stored->header.orientation == 1) return stored;
+  return std::make_unique<UprightDecoder>(std::move(stored));
 }
 
 }  // namespace fuselab

@@ -1,11 +1,9 @@
 // PNG, through libpng. Its error callback throws, which unwinds through the library as its longjmp would.
 #include <png.h>
+#include <zlib.h>
 
-#include <cstring>
 #include <new>
 
-#include "io/codecs.hpp"
-#include "io/orientation.hpp"
 #include "io/samples.hpp"
 
 namespace fuselab {
@@ -18,17 +16,6 @@ namespace {
 // Warnings concern metadata, such as the slightly wrong sRGB profile that many editors embed.
 void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
-void take_bytes(png_structp png, png_bytep out, size_t count) {
-  auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
-  if (count > rest.size()) throw_cut_short();
-  std::memcpy(out, rest.data(), count);
-  rest.remove_prefix(count);
-}
-
-void append_bytes(png_structp png, png_bytep bytes, size_t count) {
-  static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<const char*>(bytes), count);
-}
-
 class PngHandles {
  public:
   enum Direction { reading, writing };
@@ -36,95 +23,139 @@ class PngHandles {
   explicit PngHandles(Direction direction)
       : png((direction == reading ? png_create_read_struct : png_create_write_struct)(
             PNG_LIBPNG_VER_STRING, nullptr, throw_error, ignore_warning)),
-        header(png_create_info_struct(png)),
+        chunks(png_create_info_struct(png)),
         direction_(direction) {
     if (png == nullptr) throw std::bad_alloc();
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // check_image_size() has the say.
   }
   ~PngHandles() {
     if (direction_ == reading) {
-      png_destroy_read_struct(&png, &header, nullptr);
+      png_destroy_read_struct(&png, &chunks, nullptr);
     } else {
-      png_destroy_write_struct(&png, &header);
+      png_destroy_write_struct(&png, &chunks);
     }
   }
   PngHandles(const PngHandles&) = delete;
   PngHandles& operator=(const PngHandles&) = delete;
 
   png_structp png;
-  png_infop header;
+  png_infop chunks;
 
  private:
   Direction direction_;
 };
 
-Size checked_size(png_structp png, png_infop header, std::string_view file) {
-  const png_uint_32 width = png_get_image_width(png, header);
-  const png_uint_32 height = png_get_image_height(png, header);
-  check_image_size(width, height);
-  constexpr int best_deflate_ratio = 1032;
-  check_file_can_hold(static_cast<int64_t>(png_get_rowbytes(png, header) * height), best_deflate_ratio, file);
-  return {static_cast<int>(width), static_cast<int>(height)};
-}
+class PngDecoder : public Decoder, PngHandles {
+ public:
+  explicit PngDecoder(InputFile& file) : PngHandles(reading) {
+    png_set_read_fn(png, &file, [](png_structp self, png_bytep out, size_t count) {
+      read_exactly(*static_cast<InputFile*>(png_get_io_ptr(self)), out, count);
+    });
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    // Text is not used, and a little of it may unpack to gigabytes.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, reinterpret_cast<png_const_bytep>("zTXt\0iTXt"), 2);
+    png_read_info(png, chunks);
+    describe(file);
+    look_through_chunks(file);
 
-int orientation_of(png_structp png, png_infop header) {
-  png_uint_32 length = 0;
-  png_bytep exif = nullptr;
-  if (png_get_eXIf_1(png, header, &length, &exif) == 0) return 1;
-  return exif_orientation({reinterpret_cast<const char*>(exif), length});
-}
+    png_set_expand(png);  // Palettes, depths below 8, and a transparent colour.
+    png_set_swap(png);    // PNG is big-endian.
+    if (header.info.layout == Layout::rgb) png_set_filler(png, 0xFFFF, PNG_FILLER_AFTER);
+    passes_ = png_set_interlace_handling(png);
+    if (passes_ > 1) header.need = {"it is an interlaced PNG", header.bytes()};
+    png_read_update_info(png, chunks);
+    if (png_get_rowbytes(png, chunks) != header.row_bytes()) png_error(png, "unexpected row length");
+  }
+
+  void read_row(int y, std::byte* row) override {
+    if (passes_ > 1) return read_row_of_whole(y, row);
+    png_read_row(png, reinterpret_cast<png_bytep>(row), nullptr);
+    if (y + 1 == header.info.size.height) png_read_end(png, chunks);
+  }
+
+  void read_all(std::byte* rows) override {
+    for (int pass = 0; pass < passes_; ++pass) {
+      for (int y = 0; y < header.info.size.height; ++y) {
+        png_read_row(png, reinterpret_cast<png_bytep>(rows + y * header.row_bytes()), nullptr);
+      }
+    }
+    png_read_end(png, chunks);
+  }
+
+ private:
+  void describe(const InputFile& file) {
+    const png_uint_32 width = png_get_image_width(png, chunks);
+    const png_uint_32 height = png_get_image_height(png, chunks);
+    check_image_size(width, height);
+    check_file_can_hold(static_cast<int64_t>(png_get_rowbytes(png, chunks) * height), best_deflate_ratio, file);
+
+    const int type = png_get_color_type(png, chunks);
+    const bool alpha = (type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, chunks, PNG_INFO_tRNS) != 0;
+    header.info = {{static_cast<int>(width), static_cast<int>(height)},
+                   layout_of((type & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1, alpha),
+                   png_get_bit_depth(png, chunks) == 16 ? Depth::u16 : Depth::u8};
+
+    png_charp name = nullptr;
+    int compression = 0;
+    png_bytep profile = nullptr;
+    png_uint_32 length = 0;
+    if (png_get_iCCP(png, chunks, &name, &compression, &profile, &length) != 0) {
+      header.profile = as_text(profile, length);
+    }
+  }
+
+  // EXIF may follow the pixels, where libpng would find it too late.
+  void look_through_chunks(const InputFile& file) {
+    constexpr size_t longest_exif = size_t{1} << 20;
+    for (uint64_t at = 8;;) {
+      const std::string start = file.bytes_at(at, 12);  // A length, a type, and data or the checksum.
+      const uint64_t first_number = read_integer(start, 8, 4, std::endian::big);
+      const uint64_t length = read_integer(start, 0, 4, std::endian::big);
+      const std::string type = start.substr(4, 4);
+      if (type == "IEND") return;
+      if (type == "eXIf") header.exif = file.bytes_at(at + 8, std::min(length, longest_exif));
+      if (type == "acTL") header.has_more_frames = first_number > 1;
+      if (!std::ranges::all_of(type, [](char c) { return c >= 'A' && c <= 'z'; })) png_error(png, "bad chunk");
+      at += 12 + length;
+    }
+  }
+
+  int passes_ = 1;
+};
+
+class PngEncoder : public Encoder, PngHandles {
+ public:
+  PngEncoder(OutputFile& file, const PackedImage& image) : PngHandles(writing) {
+    const auto write = [](png_structp self, png_bytep bytes, size_t count) {
+      static_cast<OutputFile*>(png_get_io_ptr(self))->write(as_text(bytes, count));
+    };
+    png_set_write_fn(png, &file, write, [](png_structp) {});
+    const int type =
+        (image.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) | (image.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0);
+    png_set_IHDR(png, chunks, image.size.width, image.size.height, 8 * image.sample_bytes(), type,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    // Photos hardly repeat themselves, so a search for matches takes long and saves little. Runs cover the
+    // flat parts of drawings.
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+    png_set_compression_strategy(png, Z_RLE);
+    png_set_compression_buffer_size(png, size_t{1} << 17);
+    if (std::string exif = image.options.exif; !exif.empty()) {
+      png_set_eXIf_1(png, chunks, exif.size(), reinterpret_cast<png_bytep>(exif.data()));
+    }
+    png_write_info(png, chunks);
+    png_set_swap(png);
+  }
+
+  void write_row(int /*y*/, std::byte* row) override { png_write_row(png, reinterpret_cast<png_bytep>(row)); }
+  void finish() override { png_write_end(png, nullptr); }
+};
 
 }  // namespace
 
-Image decode_png(std::string_view file) {
-  const PngHandles handles(PngHandles::reading);
-  png_structp png = handles.png;
-  png_infop header = handles.header;
-  std::string_view rest = file;
-  png_set_read_fn(png, &rest, take_bytes);
-  png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
-  png_read_info(png, header);
+std::unique_ptr<Decoder> png_decoder(InputFile& file) { return std::make_unique<PngDecoder>(file); }
 
-  const int colour_type = png_get_color_type(png, header);
-  const bool colour = (colour_type & PNG_COLOR_MASK_COLOR) != 0;
-  const bool alpha =
-      (colour_type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, header, PNG_INFO_tRNS) != 0;
-  const Depth depth = png_get_bit_depth(png, header) == 16 ? Depth::u16 : Depth::u8;
-  Image image({checked_size(png, header, file), layout_of(colour ? 3 : 1, alpha), depth});
-
-  png_set_expand(png);  // Palettes, depths below 8, and a transparent colour.
-  png_set_swap(png);    // PNG is big-endian.
-  if (colour && !alpha) png_set_filler(png, 0xFFFF, PNG_FILLER_AFTER);
-  const int passes = png_set_interlace_handling(png);
-  png_read_update_info(png, header);
-  if (png_get_rowbytes(png, header) != image.info().row_bytes()) png_error(png, "unexpected row length");
-
-  for (int pass = 0; pass < passes; ++pass) {
-    for (int y = 0; y < image.size().height; ++y) png_read_row(png, image.row<png_byte>(y), nullptr);
-  }
-  png_read_end(png, header);
-  return turned_upright(std::move(image), orientation_of(png, header));
-}
-
-std::string encode_png(const Image& image) {
-  const PngHandles handles(PngHandles::writing);
-  png_structp png = handles.png;
-  std::string file;
-  png_set_write_fn(png, &file, append_bytes, [](png_structp) {});
-
-  const ImageInfo& info = image.info();
-  const int colour_type = (info.colour_channels() == 3 ? PNG_COLOR_MASK_COLOR : 0) |
-                          (info.has_alpha() ? PNG_COLOR_MASK_ALPHA : 0);
-  png_set_IHDR(png, handles.header, info.size.width, info.size.height, 8 * info.sample_bytes(), colour_type,
-               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-  png_set_compression_level(png, 3);  // On photos, higher levels take far longer and save little.
-  png_write_info(png, handles.header);
-
-  png_set_swap(png);
-  if (info.layout == Layout::rgb) png_set_filler(png, 0, PNG_FILLER_AFTER);
-  for (int y = 0; y < info.size.height; ++y) png_write_row(png, image.row<png_byte>(y));
-  png_write_end(png, nullptr);
-  return file;
+std::unique_ptr<Encoder> png_encoder(OutputFile& file, const PackedImage& image) {
+  return std::make_unique<PngEncoder>(file, image);
 }
 
 std::string libpng_version() { return png_get_libpng_ver(nullptr); }

@@ -1,102 +1,180 @@
-// PBM, PGM and PPM, in their text and binary forms, with any maximum.
-#include <charconv>
-
-#include "io/codecs.hpp"
+// PBM, PGM and PPM, in their text and binary forms and with any maximum, and PFM, their float form.
+#include "core/text.hpp"
 #include "io/samples.hpp"
 
 namespace fuselab {
 namespace {
 
-class PnmReader {
- public:
-  explicit PnmReader(std::string_view file)
-      : file_(file),
-        is_text_(file[1] <= '3'),
-        is_bitmap_(file[1] == '1' || file[1] == '4'),
-        channels_(file[1] == '3' || file[1] == '6' ? 3 : 1) {}
+bool is_space(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+bool is_digit(int c) { return c >= '0' && c <= '9'; }
 
-  Image read() {
-    read_header();
-    if (255 % maximum_ == 0)
-      return read_pixels([&](int v) { return static_cast<uint8_t>(v * (255 / maximum_)); });
-    if (maximum_ == 65535) return read_pixels([](int v) { return static_cast<uint16_t>(v); });
-    // No integer depth holds the steps of a maximum such as 1023 exactly.
-    return read_pixels([&](int v) { return static_cast<float>(v) / static_cast<float>(maximum_); });
+class PnmDecoder : public Decoder {
+ public:
+  explicit PnmDecoder(InputFile& file) : file_(file) {
+    const auto kind = static_cast<char>(read_integer(file, 1, 1, std::endian::little));
+    is_text_ = kind <= '3';
+    is_bitmap_ = kind == '1' || kind == '4';
+    is_float_ = kind == 'F' || kind == 'f';
+    const int channels = kind == '3' || kind == '6' || kind == 'F' ? 3 : 1;
+
+    file.seek(2);
+    const int64_t width = next_number();
+    const int64_t height = next_number();
+    check_image_size(width, height);
+    header.info = {{static_cast<int>(width), static_cast<int>(height)}, layout_for(channels)};
+    row_samples_ = width * channels;
+    is_float_ ? read_scale() : read_maximum();
+    find_pixels();
+  }
+
+  void read_row(int y, std::byte* row) override {
+    if (is_float_) {
+      file_.seek(pixels_start_ + (header.info.size.height - 1 - y) * stored_row_bytes());  // Bottom row first.
+      read_binary(row);
+    } else if (!is_text_ && (maximum_ == 255 || maximum_ == 65535)) {
+      read_binary(row);
+    } else {
+      with_samples(header.info.depth, row, [&](auto* samples) { read_and_scale(samples); });
+    }
+    add_filler(header.info, row);
   }
 
  private:
-  void read_header() {
-    size_.width = next_number();
-    size_.height = next_number();
-    check_image_size(size_.width, size_.height);
+  void read_maximum() {
     if (!is_bitmap_) maximum_ = next_number();
     if (maximum_ < 1 || maximum_ > 65535) {
       throw Error("its maximum is " + std::to_string(maximum_) + ", and must be from 1 to 65535");
     }
+    sample_bytes_ = maximum_ > 255 ? 2 : 1;
+    header.file_depth = header.info.depth = maximum_ > 255 ? Depth::u16 : Depth::u8;
+    // No integer depth holds the steps of a maximum such as 1023 exactly.
+    if (255 % maximum_ != 0 && maximum_ != 65535) header.info.depth = Depth::f32;
+  }
+
+  // Its sign gives the byte order. Its size is a unit, which programs leave the values in.
+  void read_scale() {
+    constexpr size_t longest = 64;
+    skip_spaces_and_comments();
+    std::string word;
+    while (file_.peek() >= 0 && !is_space(file_.peek()) && word.size() < longest) word += next_byte();
+    std::ranges::replace(word, ',', '.');  // As printf() writes it in some locales.
+    const double scale = parse_number(word).value_or(0);
+    if (scale == 0) throw Error("its PFM header has no valid scale, such as -1.0");
+    is_big_endian_ = scale > 0;
+    sample_bytes_ = 4;
+    header.info.depth = Depth::f32;
+  }
+
+  void find_pixels() {
+    const uint64_t least_bytes = stored_row_bytes() * header.info.size.height;
+    if (file_.peek() == '#') skip_comment();
     // One space ends the header. A Windows line end counts as one where the file has that byte to spare.
-    const bool windows =
-        file_.substr(at_).starts_with("\r\n") && file_.size() >= at_ + 2 + least_pixel_bytes();
-    at_ += windows ? 2 : 1;
-    if (file_.size() < at_ + least_pixel_bytes()) throw_cut_short();
+    const bool windows = file_.bytes_at(file_.position(), 2) == "\r\n" && file_.remaining() >= 2 + least_bytes;
+    pixels_start_ = file_.position() + (windows ? 2 : 1);
+    file_.seek(pixels_start_);
+    if (file_.remaining() < least_bytes) throw_cut_short();
+    header.has_more_frames = !is_text_ && trimmed(file_.bytes_at(pixels_start_ + least_bytes, 4)).starts_with('P');
   }
 
-  [[nodiscard]] size_t sample_bytes() const { return !is_text_ && maximum_ > 255 ? 2 : 1; }
-
-  [[nodiscard]] size_t least_pixel_bytes() const {
-    if (is_bitmap_ && !is_text_) return static_cast<size_t>(divide_up(size_.width, 8)) * size_.height;
-    return size_.area() * channels_ * sample_bytes();
+  // For text, the least that a row can take.
+  [[nodiscard]] uint64_t stored_row_bytes() const {
+    if (is_text_) return row_samples_;
+    return is_bitmap_ ? (row_samples_ + 7) / 8 : row_samples_ * sample_bytes_;
   }
 
-  Image read_pixels(auto convert) {
-    return make_image(size_, channels_, [&](int x, int /*y*/, int /*channel*/) {
-      const int value = is_bitmap_ ? 1 - next_bit(x) : next_sample();  // In a bitmap, 1 is black.
-      if (value < 0 || value > maximum_)
-        throw Error("it holds a sample outside 0 to " + std::to_string(maximum_));
-      return convert(value);
-    });
+  void read_binary(std::byte* row) {
+    read_exactly(file_, row, stored_row_bytes());
+    if (is_big_endian_) swap_bytes(row, row_samples_, sample_bytes_);
+  }
+
+  template <class Sample>
+  void read_and_scale(Sample* samples) {
+    if (!is_text_) {
+      stored_row_.resize(stored_row_bytes());
+      read_exactly(file_, stored_row_.data(), stored_row_.size());
+    }
+    for (size_t i = 0; i < row_samples_; ++i) {
+      const int64_t value = is_bitmap_ ? 1 - bit_at(i) : sample_at(i);  // In a bitmap, 1 is black.
+      if (value < 0 || value > maximum_) throw Error("it holds a sample outside 0 to " + std::to_string(maximum_));
+      samples[i] = to_sample<Sample>(static_cast<float>(value) / static_cast<float>(maximum_));
+    }
+  }
+
+  int64_t sample_at(size_t i) {
+    if (is_text_) return next_number();
+    return static_cast<int64_t>(read_integer(stored_row_, i * sample_bytes_, sample_bytes_, std::endian::big));
+  }
+
+  int bit_at(size_t i) {
+    if (!is_text_) return (static_cast<uint8_t>(stored_row_[i / 8]) >> (7 - i % 8)) & 1;
+    skip_spaces_and_comments();
+    return next_byte() - '0';
+  }
+
+  char next_byte() {
+    const int byte = file_.peek();
+    file_.seek(file_.position() + 1);
+    return static_cast<char>(byte);
+  }
+
+  void skip_comment() {
+    while (file_.peek() >= 0 && file_.peek() != '\n' && file_.peek() != '\r') next_byte();
   }
 
   void skip_spaces_and_comments() {
-    while ((at_ = file_.find_first_not_of(" \t\r\n\v\f", at_)) < file_.size() && file_[at_] == '#') {
-      at_ = file_.find_first_of("\r\n", at_);
+    while (is_space(file_.peek()) || file_.peek() == '#') {
+      if (next_byte() == '#') skip_comment();
     }
-    if (at_ >= file_.size()) throw_cut_short();
+    if (file_.peek() < 0) throw_cut_short();
   }
 
-  int next_number() {
+  int64_t next_number() {
+    constexpr int64_t largest = int64_t{1} << 40;  // Past every limit, and far from overflow.
     skip_spaces_and_comments();
-    int number = 0;
-    const auto [end, error] = std::from_chars(file_.data() + at_, file_.data() + file_.size(), number);
-    if (error != std::errc()) throw Error("the PNM data has no valid number at byte " + std::to_string(at_));
-    at_ = end - file_.data();
+    if (!is_digit(file_.peek())) {
+      throw Error("the PNM data has no valid number at byte " + std::to_string(file_.position()));
+    }
+    int64_t number = 0;
+    while (is_digit(file_.peek())) number = std::min(10 * number + (next_byte() - '0'), largest);
     return number;
   }
 
-  int next_sample() {
-    if (is_text_) return next_number();
-    at_ += sample_bytes();
-    return static_cast<int>(read_integer(file_, at_ - sample_bytes(), sample_bytes(), std::endian::big));
+  InputFile& file_;
+  bool is_text_ = false, is_bitmap_ = false, is_float_ = false, is_big_endian_ = true;
+  int64_t maximum_ = 1;
+  size_t row_samples_ = 0, sample_bytes_ = 1;
+  uint64_t pixels_start_ = 0;
+  std::string stored_row_;
+};
+
+class PnmEncoder : public Encoder {
+ public:
+  PnmEncoder(OutputFile& file, PackedImage image) : file_(file), image_(std::move(image)) {
+    const bool is_float = image_.depth == Depth::f32;
+    const char* kind = image_.channels == 1 ? (is_float ? "Pf\n" : "P5\n") : (is_float ? "PF\n" : "P6\n");
+    const char* range = is_float ? "\n-1.0\n" : (image_.depth == Depth::u8 ? "\n255\n" : "\n65535\n");
+    file.write(kind + std::to_string(image_.size.width) + " " + std::to_string(image_.size.height) + range);
+    pixels_start_ = file.position();
   }
 
-  int next_bit(int x) {
-    if (is_text_) {
-      skip_spaces_and_comments();
-      return file_[at_++] - '0';
-    }
-    if (x % 8 == 0) ++at_;  // Each row starts on a new byte.
-    return (static_cast<uint8_t>(file_[at_ - 1]) >> (7 - x % 8)) & 1;
+  void write_row(int y, std::byte* row) override {
+    if (image_.depth == Depth::f32) file_.seek(pixels_start_ + (image_.size.height - 1 - y) * image_.row_bytes());
+    if (image_.depth == Depth::u16) swap_bytes(row, image_.row_samples(), 2);
+    file_.write(as_text(row, image_.row_bytes()));
   }
 
-  std::string_view file_;
-  bool is_text_, is_bitmap_;
-  int channels_;
-  size_t at_ = 2;
-  Size size_;
-  int maximum_ = 1;
+ private:
+  OutputFile& file_;
+  PackedImage image_;
+  uint64_t pixels_start_ = 0;
 };
 
 }  // namespace
 
-Image decode_pnm(std::string_view file) { return PnmReader(file).read(); }
+std::unique_ptr<Decoder> pnm_decoder(InputFile& file) { return std::make_unique<PnmDecoder>(file); }
+
+std::unique_ptr<Encoder> pnm_encoder(OutputFile& file, const PackedImage& image) {
+  return std::make_unique<PnmEncoder>(file, image);
+}
 
 }  // namespace fuselab

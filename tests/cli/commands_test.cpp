@@ -85,15 +85,16 @@ TEST_F(Apply, ABadFileDoesNotStopABatch) {
   const std::string bad = folder.with_file("bad.png", "no image at all");
   expect_refusal({"apply", dark, bad, light, "-o", folder / "out/", "--chain", "invert"}, 1,
                  {"bad.png", "1 of 3 failed"});
-  EXPECT_EQ(first_byte("out/dark.png"), 245);
-  EXPECT_EQ(first_byte("out/light.png"), 45);
+  EXPECT_EQ(first_byte("out/dark.pgm"), 245);
+  EXPECT_EQ(first_byte("out/light.pgm"), 45);
   EXPECT_FALSE(exists(folder / "out/bad.png"));
 }
 
 TEST_F(Apply, TwoResultsNeverShareAName) {
-  const std::string twin = folder.with_file("dark.ppm", "P3 1 1 255 1 2 3");
-  expect_refusal({"apply", dark, twin, "-o", folder / "out/", "--chain", "invert"}, 1,
-                 {"dark.pgm", "dark.ppm", "both"});
+  const std::string twin = folder.with_file("dark.pbm", "P1 1 1 1");
+  const std::string photo = folder.with_file("dark.png", read_file(dark));
+  expect_refusal({"apply", photo, twin, "-o", folder / "out/", "--chain", "invert"}, 1,
+                 {"dark.png", "dark.pbm", "both"});
   EXPECT_FALSE(exists(folder / "out"));
 }
 

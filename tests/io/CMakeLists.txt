@@ -1,1 +1,1 @@
-fuselab_tests(io fuselab_io libjpeg-turbo::jpeg ZLIB::ZLIB)
+fuselab_tests(io fuselab_io libjpeg-turbo::jpeg ZLIB::ZLIB TIFF::TIFF OpenEXR::OpenEXR ${WEBP_AND_LCMS_LIBRARIES})

@@ -8,73 +8,99 @@
 // It uses FILE without including <cstdio>.
 #include <jpeglib.h>
 
-#include "core/dice.hpp"
-#include "core/difference.hpp"
-#include "io/image_file.hpp"
-#include "support/errors.hpp"
-#include "support/files.hpp"
+#include "formats.hpp"
 
 namespace fuselab::testing {
 namespace {
 
-using namespace std::string_literals;
-using Samples = std::vector<float>;
-
-Image noise_image(const ImageInfo& info) {
-  Image image(info);
-  Dice dice(1);
-  for (int y = 0; y < info.size.height; ++y) {
-    for (int x = 0; x < info.size.width; ++x) {
-      for (int s = 0; s < info.samples(); ++s) {
-        image.set(x, y, s, s == 3 && !info.has_alpha() ? 1 : static_cast<float>(dice.real(-0.1, 1.1)));
-      }
-    }
-  }
-  return image;
-}
-
-// In reading order, multiplied by `maximum`.
-void expect_samples(const Image& image, const Samples& expected, float maximum, float tolerance = 1e-3F) {
-  const int channels = image.info().colour_channels() + (image.info().has_alpha() ? 1 : 0);
-  ASSERT_EQ(image.size().area() * channels, expected.size());
-  for (int i = 0; i < std::ssize(expected); ++i) {
-    const int pixel = i / channels;
-    const float found = image.at(pixel % image.size().width, pixel / image.size().width, i % channels);
-    EXPECT_NEAR(found * maximum, expected[i], tolerance) << "sample " << i;
-  }
-}
-
-class Formats : public ::testing::Test {
- protected:
-  [[nodiscard]] Image load(std::string_view bytes) const {
-    return load_image(folder.with_file("image", bytes));
-  }
-  [[nodiscard]] std::string refusal(std::string_view bytes, std::string_view name = "image") const {
-    return error_of([&] { load_image(folder.with_file(name, bytes)); });
-  }
-  [[nodiscard]] std::string saved(const Image& image, std::string_view name) const {
-    save_image(image, folder / name);
-    return read_file(folder / name);
-  }
-
-  ScratchFolder folder;
-};
-
-TEST_F(Formats, PngAndNpyKeepEveryBit) {
+TEST_F(Formats, LosslessOnesKeepEveryBit) {
   for (const Layout layout : {Layout::grey, Layout::grey_alpha, Layout::rgb, Layout::rgba}) {
     for (const Depth depth : {Depth::u8, Depth::u16, Depth::f32}) {
       const Image image = noise_image({{13, 7}, layout, depth});
-      for (const std::string_view name : {"a.npy", "A.PNG"}) {
-        if (depth == Depth::f32 && name != "a.npy") continue;
-        const Image loaded = load(saved(image, name));
-        ASSERT_EQ(loaded.info(), image.info());
-        EXPECT_TRUE(difference(loaded, image).identical()) << name;
-        if (layout == Layout::rgb) {
-          EXPECT_EQ(loaded.at(12, 6, 3), 1);
-        }
+      for (const std::string_view name : {"a.npy", "A.PNG", "照片 é.tif", "a.pnm", "a.pfm", "a.webp"}) {
+        if (!holds_depth(name, depth) || !output_warning(name, image.info()).empty()) continue;
+        if (name == "a.webp" && image.info().colour_channels() == 1) continue;
+        const Image loaded = load(saved(image, name, {.quality = 100}));
+        ASSERT_EQ(loaded.info(), image.info()) << name;
+        EXPECT_EQ(std::memcmp(loaded.data(), image.data(), image.info().bytes()), 0) << name;
       }
     }
   }
+}
+
+TEST_F(Formats, TheContentDecidesWhateverTheName) {
+  for (const std::string_view name : {"PHOTO.JPG", "a b é 照片.tiff", "raw.nef"}) {
+    EXPECT_TRUE(difference(load_image(folder.with_file(name, saved(numbered_blocks(), "a.png"))), numbered_blocks()).identical());
+  }
+}
+
+TEST_F(Formats, EightBitsHaveNoHiddenGamma) {
+  const std::string tga = "\0\0\3\0\0\0\0\0\0\0\0\0\1\0\1\0\x08\0\x80"s;
+  expect_samples(load(tga), {128}, 255);
+  expect_samples(load(saved(load(tga), "a.tif")), {128}, 255);
+}
+
+TEST_F(Formats, GreyIsSpreadWhereAFormatHasOnlyColour) {
+  const Image grey = load("P2 2 1 255 10 20");
+  EXPECT_EQ(saved(grey, "a.ppm"), "P6\n2 1\n255\n\x0A\x0A\x0A\x14\x14\x14");
+  expect_samples(load(saved(grey, "a.webp", {.quality = 100})), {10, 10, 10, 20, 20, 20}, 255);
+  EXPECT_TRUE(mentions(output_warning("a.pgm", {{1, 1}, Layout::rgba}), {"a.pgm", "alpha", "luma"}));
+  EXPECT_EQ(output_warning("a.webp", {{1, 1}, Layout::rgba}), "");
+}
+
+TEST_F(Formats, QualityTradesSizeForError) {
+  const Image image = noise_image({{64, 64}, Layout::grey, Depth::u8});
+  for (const std::string_view name : {"a.jpg", "a.webp"}) {
+    const std::string rough = saved(image, name, {.quality = 20});
+    const std::string fine = saved(image, name);
+    EXPECT_LT(rough.size(), fine.size() * 3 / 4);
+    const auto error_in = [&](const Image& loaded) {
+      double sum = 0;
+      for (int x = 0; x < 64; ++x) sum += std::abs(loaded.at(x, 9, 0) - image.at(x, 9, 0));
+      return sum;
+    };
+    EXPECT_GT(error_in(load(rough)), 2 * error_in(load(fine)));
+  }
+}
+
+TEST_F(Formats, ExrHoldsLinearLightWithStraightAlphaOutside) {
+  for (const Layout layout : {Layout::grey, Layout::grey_alpha, Layout::rgb, Layout::rgba}) {
+    const Image image = noise_image({{5, 300}, layout, Depth::f32, true});
+    const Image loaded = load(saved(image, "a.exr"));
+    ASSERT_EQ(loaded.info(), image.info());
+    for (int y = 0; y < 300; ++y) {
+      if (image.info().has_alpha() && image.at(4, y, image.info().samples() - 1) <= 0) continue;
+      EXPECT_NEAR(loaded.at(4, y, 0), image.at(4, y, 0), 1e-6);
+    }
+  }
+  expect_samples(load(saved(load("P2 1 1 1000 500"), "a.exr")), {0.21404F}, 1, 1e-5F);
+}
+
+TEST_F(Formats, AFloatTiffRemembersThatItIsLinear) {
+  for (const Layout layout : {Layout::grey, Layout::rgba}) {
+    const Image image = noise_image({{4, 3}, layout, Depth::f32, true});
+    const Image loaded = load(saved(image, "a.tif"));
+    ASSERT_EQ(loaded.info(), image.info());
+    EXPECT_TRUE(difference(loaded, image).identical());
+  }
+}
+
+TEST_F(Formats, PfmStartsAtTheBottomInEitherByteOrder) {
+  expect_samples(load("Pf\n1 2\n-1.0\n\0\0\x20\x40\0\0\x80\xBF"s), {-1, 2.5}, 1);
+  expect_samples(load("Pf 1 2 1,000\n\x40\x20\0\0\xBF\x80\0\0"s), {-1, 2.5}, 1);
+  EXPECT_TRUE(mentions(refusal("Pf 1 1 0\n1234"), {"scale"}));
+}
+
+TEST_F(Formats, BmpMayHaveRunsOrSixteenBits) {
+  const auto bmp = [](char bits, char compression, const std::string& table, const std::string& pixels) {
+    std::string file = "BM" + std::string(52, '\0');
+    for (const auto& [at, value] : {std::pair(10, static_cast<char>(54 + table.size())), {14, 40}, {18, 2}, {22, 1}, {26, 1}, {28, bits}, {30, compression}}) {
+      file[at] = value;
+    }
+    return file + table + pixels;
+  };
+  expect_samples(load(bmp(8, 1, "\0\0\0\0\3\2\1\0"s, "\2\1\0\1"s)), {1, 2, 3, 1, 2, 3}, 255);
+  expect_samples(load(bmp(16, 3, "\0\xF8\0\0\xE0\7\0\0\x1F\0\0\0"s, "\0\xF8\xFF\x07"s)), {1, 0, 0, 0, 1, 1}, 1);
 }
 
 TEST_F(Formats, JpegIsCloseAndDropsAlpha) {
@@ -96,38 +122,10 @@ TEST_F(Formats, TheExtensionPicksTheDepthAndTheLimits) {
       mentions(error_of([] { output_depth("a.jpg", Depth::u8, Depth::u16); }), {"a.jpg", "8 bits", ".png"}));
   EXPECT_TRUE(mentions(error_of([] { output_depth("a.gif", Depth::u8); }), {"a.gif", ".png"}));
   EXPECT_TRUE(mentions(error_of([] { check_output_size("a.jpg", {65501, 1}); }), {"65500"}));
-}
-
-// A 3x2 grid of flat 8x8 blocks, which JPEG keeps exactly: 0, 40, 80 above 120, 160, 200.
-Image numbered_blocks() {
-  Image image({{24, 16}, Layout::grey, Depth::u8});
-  for (int y = 0; y < 16; ++y) {
-    for (int x = 0; x < 24; ++x) image.row<uint8_t>(y)[x] = 40 * (y / 8 * 3 + x / 8);
-  }
-  return image;
-}
-
-TEST_F(Formats, EveryExifOrientationComesOutUprightAndIsNotAppliedTwice) {
-  const std::array<std::string_view, 8> expected{"012345", "210543", "543210", "345012",
-                                                 "031425", "304152", "524130", "251403"};
-  for (char orientation = 1; orientation <= 8; ++orientation) {
-    const std::string exif = orientation % 2 == 0
-                                 ? "II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"s + orientation + '\0'
-                                 : "MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + orientation;
-    const std::string file = saved(numbered_blocks(), "a.jpg")
-                                 .insert(2,
-                                         "\xFF\xE1\0\x1C"
-                                         "Exif\0\0"s +
-                                             exif);
-    const Image upright = load(saved(load(file), "b.jpg"));
-    ASSERT_EQ(upright.size().width, orientation < 5 ? 24 : 16);
-    std::string blocks;
-    for (int y = 4; y < upright.size().height; y += 8) {
-      for (int x = 4; x < upright.size().width; x += 8)
-        blocks += std::to_string((upright.row<uint8_t>(y)[x] + 20) / 40);
-    }
-    EXPECT_EQ(blocks, expected[orientation - 1]) << "orientation " << int{orientation};
-  }
+  EXPECT_TRUE(mentions(error_of([] { check_output_size("a.webp", {1, 16384}); }), {"WebP", "16383"}));
+  EXPECT_EQ(output_depth("a.tiff", Depth::f32), Depth::f32);
+  EXPECT_EQ(output_depth("a.exr", Depth::u8), Depth::f32);
+  EXPECT_TRUE(mentions(error_of([] { output_depth("a.exr", Depth::u8, Depth::u8); }), {"32 bits"}));
 }
 
 // A JPEG of one pixel, in forms that Fuselab does not write.
@@ -214,13 +212,18 @@ TEST_F(Formats, RadianceHdrIsLinearAndUnclamped) {
 TEST_F(Formats, GifGivesItsFirstFrame) {
   const std::string file = "GIF89a\1\0\1\0\x80\0\0\x0A\x14\x1E\0\0\0,\0\0\0\0\1\0\1\0\0\2\2\x44\1\0;"s;
   expect_samples(load(file), {10, 20, 30}, 255);
+  EXPECT_TRUE(facts(file).notes.empty());
+  const std::string film = file.substr(0, file.size() - 1) + file.substr(file.find(','));
+  expect_samples(load(film), {10, 20, 30}, 255);
+  EXPECT_TRUE(mentions(joined(facts(film).notes), {"image", "more frames"}));
+  EXPECT_TRUE(mentions(joined(facts("P5 1 1 255\naP5 1 1 255\nb").notes), {"more frames"}));
 }
 
 TEST_F(Formats, AFileCutShortAnywhereIsRefused) {
   const Image image = noise_image({{9, 9}, Layout::rgb, Depth::u8});
   for (const std::string& file :
-       {saved(image, "a.png"), saved(image, "a.jpg"), saved(image, "a.npy"), "P5 2 2 255\nabcd"s}) {
-    for (size_t length = 10; length < file.size(); length += 1 + (file.size() - length) / 8) {
+       {saved(image, "a.png"), saved(image, "a.jpg"), saved(image, "a.npy"), saved(image, "a.webp"), saved(image, "a.tif"), saved(noise_image({{9, 9}, Layout::rgb, Depth::f32}), "a.exr"), "P5 2 2 255\nabcd"s}) {
+    for (size_t length = 12; length < file.size(); length += 1 + (file.size() - length) / 8) {
       EXPECT_TRUE(mentions(refusal(file.substr(0, length), "cut.png"), {"cut.png", "cut short"})) << length;
     }
   }
@@ -232,7 +235,10 @@ TEST_F(Formats, AWrongPngChecksumIsRefused) {
   EXPECT_TRUE(mentions(refusal(file), {"damaged", "CRC"}));
 }
 
-TEST_F(Formats, AHeaderThatClaimsAHugeImageIsRefused) {
+TEST_F(Formats, AHeaderThatClaimsAHugeImageIsRefusedBeforeAnyPixelIsRead) {
+  const auto refusal = [&](std::string_view bytes) {
+    return error_of([&] { const ImageReader reader(folder.with_file("image", bytes)); });
+  };
   std::string png = saved(numbered_blocks(), "a.png");
   png.replace(16, 8, "\0\0\x9C\x40\0\0\x9C\x40"s);  // 40000x40000
   const uLong checksum = crc32(0, reinterpret_cast<const Bytef*>(&png[12]), 17);
@@ -243,6 +249,20 @@ TEST_F(Formats, AHeaderThatClaimsAHugeImageIsRefused) {
   EXPECT_TRUE(
       mentions(refusal(jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\x9C\x40\x9C\x40")), {"cut short"}));
   EXPECT_TRUE(mentions(refusal("GIF89a\x80\x3E\x80\x3E\0\0\0;"s), {"cut short"}));  // 16000x16000
+  EXPECT_TRUE(mentions(refusal(jpeg.replace(jpeg.find("\xFF\xC0") + 1, 1, "\xC9")), {"cut short"}));  // Arithmetic.
+
+  std::string tiff = saved(numbered_blocks(), "a.tif");
+  for (const std::string& entry : {"\0\1\3\0\1\0\0\0"s, "\1\1\3\0\1\0\0\0"s, "\x16\1\3\0\1\0\0\0"s}) {
+    tiff.replace(tiff.rfind(entry) + 8, 2, "\x40\x9C");
+  }
+  EXPECT_TRUE(mentions(refusal(tiff), {"cut short"}));
+
+  std::string exr = saved(noise_image({{2, 2}, Layout::rgb, Depth::f32}), "a.exr");
+  exr.replace(exr.find("dataWindow\0box2i"s) + 29, 8, "\x40\x9C\0\0\x40\x9C\0\0"s);
+  EXPECT_TRUE(mentions(refusal(exr), {"cut short"}));
+
+  EXPECT_TRUE(mentions(refusal("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9000 +X 9000\n"), {"cut short"}));
+  EXPECT_TRUE(mentions(refusal("PF 40000 40000 -1\n"), {"cut short"}));
   EXPECT_TRUE(mentions(refusal("P6 40000 40000 65535\n"), {"cut short"}));
   EXPECT_TRUE(mentions(refusal("P6 2000000 2000000 255\n"), {"too large"}));
   EXPECT_TRUE(mentions(refusal(npy("<f4", "(9999999999, 9999999999)", "")), {"too large"}));
@@ -258,9 +278,6 @@ TEST_F(Formats, OthersAreRefusedByName) {
                        {"AVIF"}));
   EXPECT_TRUE(mentions(refusal("<?xml version='1.0'?>\n<svg/>"), {"SVG"}));
   EXPECT_TRUE(mentions(refusal("MM\0*\0\0\0\x08"s, "DSC.NEF"), {"camera raw"}));
-  EXPECT_TRUE(mentions(refusal("MM\0*\0\0\0\x08"s), {"TIFF"}));
-  EXPECT_TRUE(mentions(refusal("RIFF\0\0\0\0WEBP"s), {"WebP"}));
-  EXPECT_TRUE(mentions(refusal("v/1\x01"), {"OpenEXR"}));
   EXPECT_TRUE(mentions(refusal("Dear reader, this is a letter."), {"no image"}));
   EXPECT_TRUE(mentions(refusal(""), {"empty"}));
 }

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "io/image_file.hpp"
+#include "io/image_rows.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 
@@ -44,15 +45,14 @@ double mean_of(const Image& image, int channel) {
   return sum / static_cast<double>(image.size().area());
 }
 
-bool is_readable(const Row& row) {
-  return row[status] == "valid" && row[format] != "tiff" && row[format] != "webp";
-}
+bool is_readable(const Row& row) { return row[status] == "valid"; }
 
 TEST_F(RealImages, DecodeToTheirSizesAndMeans) {
   for (const Row& row : rows) {
     if (!is_readable(row)) continue;
     SCOPED_TRACE(row[path]);
-    const Image image = load_image(real_images() / row[path]);
+    const Image image = load_image(real_images() / row[path], {.ignore_profile = true});
+    EXPECT_EQ(load_with_facts(real_images() / row[path]).facts.file_depth, image.info().depth);
     EXPECT_EQ(format_size(image.size()), row[width] + "x" + row[height]);
     EXPECT_EQ(image.info().sample_bytes(), divide_up(std::stoi(row[bits]), 8));
     // The means have four decimals, and correct decoders differ a little on JPEG and on 5-bit samples.
@@ -65,11 +65,21 @@ TEST_F(RealImages, DecodeToTheirSizesAndMeans) {
   }
 }
 
-TEST_F(RealImages, InvalidOrUnsupportedOnesAreRefused) {
+TEST_F(RealImages, InvalidOnesAreRefused) {
   for (const Row& row : rows) {
     if (is_readable(row)) continue;
     EXPECT_TRUE(
         mentions(error_of([&] { load_image(real_images() / row[path]); }), {"cannot read", row[path]}));
+  }
+}
+
+TEST_F(RealImages, OnlyProfilesOtherThanSrgbAreConverted) {
+  for (const Row& row : rows) {
+    if (!is_readable(row)) continue;
+    const ImageReader reader(real_images() / row[path]);
+    const bool has_other_profile = row[path].starts_with("icc/");
+    EXPECT_EQ(!reader.facts().converted_from.empty(), has_other_profile) << row[path] << reader.facts().converted_from;
+    EXPECT_EQ(joined(reader.facts().notes), "");
   }
 }
 
