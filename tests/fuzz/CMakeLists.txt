@@ -1,0 +1,1 @@
+fuselab_tests(fuzz fuselab_graph fuselab_io)
