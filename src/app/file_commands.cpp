@@ -191,18 +191,21 @@ void FileCommands::export_image() {
                  .name = source + "-filtered.png",
                  .extensions = writable_extensions(),
                  .writing = true,
-                 .use = [this](const fs::path& path) {
-                   output_depth(path, Depth::u8);  // Refuses an unknown format while the name can be mended.
-                   lab_.export_view(path, export_quality_);
-                   last_export_ = path;
-                 },
+                 .use =
+                     [this](const fs::path& path) {
+                       output_depth(path,
+                                    Depth::u8);  // Refuses an unknown format while the name can be mended.
+                       lab_.export_view(path, export_quality_);
+                       last_export_ = path;
+                     },
                  .draw_options = [this](const fs::path& path) { draw_export_options(path); }});
 }
 
 void FileCommands::draw_export_options(const fs::path& path) {
   ImGui::AlignTextToFramePadding();
   if (!has_quality_setting(path)) {
-    label("The extension picks the format: .png, .jpg, .webp, .tif, .exr, .pgm, .ppm, .pfm or .npy", {palette::dim});
+    label("The extension picks the format: .png, .jpg, .webp, .tif, .exr, .pgm, .ppm, .pfm or .npy",
+          {palette::dim});
     return;
   }
   label("Quality");
@@ -211,7 +214,8 @@ void FileCommands::draw_export_options(const fs::path& path) {
   ImGui::SliderInt("##quality", &export_quality_, 1, 100, "%d of 100", ImGuiSliderFlags_AlwaysClamp);
   probe_.mark_last_item("slider", "export quality");
   ImGui::SameLine();
-  label(lower_case(path.extension().string()) == ".webp" ? "WebP is lossless at 100." : "JPEG has no alpha.", {palette::dim});
+  label(lower_case(path.extension().string()) == ".webp" ? "WebP is lossless at 100." : "JPEG has no alpha.",
+        {palette::dim});
 }
 
 void FileCommands::quit() {

@@ -73,7 +73,8 @@ void describe_file(const LoadedImage& file, const std::string& path) {
   ImageInfo info = file.image->info();
   info.depth = file.facts.file_depth;
   label(describe_image(info), note_style);
-  if (!file.facts.converted_from.empty()) paragraph("Converted to sRGB from " + file.facts.converted_from, note_style);
+  if (!file.facts.converted_from.empty())
+    paragraph("Converted to sRGB from " + file.facts.converted_from, note_style);
   for (const std::string& note : file.facts.notes) {
     paragraph("It" + note.substr(path.size()) + ".", in_colour(note_style, palette::warning));
   }

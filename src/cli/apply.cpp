@@ -17,19 +17,22 @@ struct LoadedJob {
   ImageFacts facts;  // Of the first input, whose depth and EXIF the outputs take.
 };
 
-LoadedJob load_job(const FileJob& files, const Graph& graph, const ApplyOptions& options, const Console& console) {
+LoadedJob load_job(const FileJob& files, const Graph& graph, const ApplyOptions& options,
+                   const Console& console) {
   Job job;
   ImageFacts first;
   const std::vector<std::string> ids = graph.ids_of(input_filter);
   for (size_t i = 0; i < ids.size(); ++i) {
-    auto [image, facts] = load_with_facts(files.inputs[i], {options.ignore_profile || ignores_profile(*graph.find(ids[i]))});
+    auto [image, facts] =
+        load_with_facts(files.inputs[i], {options.ignore_profile || ignores_profile(*graph.find(ids[i]))});
     for (const std::string& note : facts.notes) console.note(note);
     job.inputs.push_back(std::make_shared<const Image>(std::move(image)));
     if (i == 0) first = std::move(facts);
   }
   std::vector<Depth> depths;
   depths.reserve(files.outputs.size());
-  for (const auto& path : files.outputs) depths.push_back(output_depth(path, first.file_depth, options.depth));
+  for (const auto& path : files.outputs)
+    depths.push_back(output_depth(path, first.file_depth, options.depth));
   try {
     job.pipeline = std::make_shared<const Pipeline>(lower(graph, infos_of(job.inputs), depths));
   } catch (const Error& error) {
@@ -95,7 +98,8 @@ Json run_job(const FileJob& files, const Graph& graph, const ApplyOptions& optio
   for (size_t i = 0; i < files.outputs.size(); ++i) {
     const ImageInfo& info = job.pipeline->outputs[i].info;
     check_output_size(files.outputs[i], info.size);
-    if (const std::string warning = output_warning(files.outputs[i], info); !warning.empty()) console.note(warning);
+    if (const std::string warning = output_warning(files.outputs[i], info); !warning.empty())
+      console.note(warning);
   }
   const RunResult result = runner.run(job, options.mode);
   const WriteOptions writing{options.quality.value_or(default_quality), facts.exif};
@@ -113,7 +117,9 @@ Json run_job(const FileJob& files, const Graph& graph, const ApplyOptions& optio
 bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, const Console& console) {
   const Graph graph = options.graph.load(console);
   const std::vector<FileJob> jobs = plan_file_jobs(options, graph);
-  const auto takes_quality = [](const FileJob& job) { return std::ranges::any_of(job.outputs, has_quality_setting); };
+  const auto takes_quality = [](const FileJob& job) {
+    return std::ranges::any_of(job.outputs, has_quality_setting);
+  };
   if (options.quality && std::ranges::none_of(jobs, takes_quality)) {
     console.note("--quality is for JPEG and WebP; these outputs are lossless");
   }

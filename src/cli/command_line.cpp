@@ -215,17 +215,19 @@ class CommandLine {
     app.add_option(
            "-o,--output", apply_.outputs,
            "A .png, .jpg, .webp, .tif, .exr, .pgm, .ppm, .pfm or .npy file, or a folder to make each input a "
- "job; once for each output node")
+           "job; once for each output node")
         ->type_name("OUTPUT")
         ->required()
         ->allow_extra_args(false);
     add_graph(app, apply_.graph);
     add_mode(app, apply_.mode);
     add_depth(app, apply_.depth, "Bits a sample; by default the input's, and 32 for .npy, .exr and .pfm");
-    app.add_option("--quality", apply_.quality, "Of JPEG and WebP, from 1 to 100; 95 by default. WebP is lossless at 100")
+    app.add_option("--quality", apply_.quality,
+                   "Of JPEG and WebP, from 1 to 100; 95 by default. WebP is lossless at 100")
         ->type_name("N")
         ->check(CLI::Range(1, 100).description(""));
-    app.add_flag("--ignore-profile", apply_.ignore_profile, "Take the stored values, whatever their colour profile");
+    app.add_flag("--ignore-profile", apply_.ignore_profile,
+                 "Take the stored values, whatever their colour profile");
     app.add_flag("--in-place", apply_.in_place, "Allow an output to replace its input");
   }
 

@@ -81,7 +81,8 @@ fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.
 
 // Random, as machines that share a folder may have processes with one id.
 fs::path temporary_name_beside(const fs::path& file) {
-  static const std::string process = std::to_string(::getpid()) + "-" + std::to_string(std::random_device()());
+  static const std::string process =
+      std::to_string(::getpid()) + "-" + std::to_string(std::random_device()());
   static std::atomic<unsigned> serial;
   return folder_of(file) / (".fuselab-" + process + "-" + std::to_string(serial++) + ".tmp");
 }
@@ -125,7 +126,8 @@ size_t InputFile::read_at(uint64_t offset, char* out, size_t count) const {
   size_t filled = 0;
   while (filled < count) {
     const auto at = static_cast<off_t>(offset + filled);
-    const ssize_t got = checked([&] { return ::pread(descriptor_.number, out + filled, count - filled, at); });
+    const ssize_t got =
+        checked([&] { return ::pread(descriptor_.number, out + filled, count - filled, at); });
     if (got == 0) break;
     filled += got;
   }

@@ -71,7 +71,8 @@ void ImageLoader::load(const Key& key, bool changed) {
   {
     const std::scoped_lock lock(mutex_);
     Entry& entry = images_[key];
-    entry = {{image ? image : entry.loaded.image, error, false, image ? facts : entry.loaded.facts}, stamp, stamp};
+    entry = {
+        {image ? image : entry.loaded.image, error, false, image ? facts : entry.loaded.facts}, stamp, stamp};
     if (changed) changed_.push_back(path);
   }
   wake_();

@@ -360,7 +360,8 @@ void SessionWorker::export_image(const ExportOrder& order) {
       if (!fall_back_to_cpu(message_of(error))) throw;
       result = backend_->run(job, Mode::fused, {});
     }
-    save_later(std::make_shared<const Image>(std::move(result.outputs.front())), order.path, order.options.writing);
+    save_later(std::make_shared<const Image>(std::move(result.outputs.front())), order.path,
+               order.options.writing);
   } catch (const std::exception& error) {
     finish_file({"Nothing was exported: " + message_of(error), true});
   }

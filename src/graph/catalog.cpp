@@ -13,12 +13,13 @@ namespace {
 std::vector<ParamSpec> input_params() {
   using description::number_param;
   constexpr kernels::Range level = kernels::Range{0, 1}.allowing(0, 65535);
-  return {number_param("black", "The value that becomes 0. Above 1 it counts the file's own steps, such as 256.",
-                       ParamKind::real, 0, level),
-          number_param("white", "The value that becomes 1. For 12-bit data in a 16-bit file, type 4095.",
-                       ParamKind::real, 1, level),
-          description::choice_param("profile", "Whether the file's colour profile is converted to sRGB.", 0,
-                                    {"convert ignore"})};
+  return {
+      number_param("black", "The value that becomes 0. Above 1 it counts the file's own steps, such as 256.",
+                   ParamKind::real, 0, level),
+      number_param("white", "The value that becomes 1. For 12-bit data in a 16-bit file, type 4095.",
+                   ParamKind::real, 1, level),
+      description::choice_param("profile", "Whether the file's colour profile is converted to sRGB.", 0,
+                                {"convert ignore"})};
 }
 
 std::vector<FilterSpec> describe_all() {

@@ -199,7 +199,8 @@ std::string format_params(const Node& node) {
   };
   const std::vector<ParamSpec> params = params_of(node);
   for (const ParamSpec& param : params) {
-    if (node.filter != input_filter || node.params.contains(param.name)) add(param.name, param_value(node, param));
+    if (node.filter != input_filter || node.params.contains(param.name))
+      add(param.name, param_value(node, param));
   }
   for (const auto& [name, value] : node.params) {
     if (std::ranges::count(params, name, &ParamSpec::name) == 0) add(name, value);
@@ -251,7 +252,8 @@ Graph parse_graph(std::string_view json) {
   const Json* nodes = members.take("nodes");
   if (nodes == nullptr || !nodes->is_array()) throw Error(no_graph);
   if (nodes->size() > max_graph_nodes) {
-    throw Error("it has " + counted(nodes->size(), "node") + ", and the limit is " + std::to_string(max_graph_nodes));
+    throw Error("it has " + counted(nodes->size(), "node") + ", and the limit is " +
+                std::to_string(max_graph_nodes));
   }
 
   Graph graph;

@@ -30,7 +30,8 @@ inline bool counts_steps(const InputLevels& typed) { return typed.black > 1 || t
 // Steps are those of the stored values, which a profile would change.
 inline bool ignores_profile(const Node& input) {
   const auto found = input.params.find("profile");
-  return (found != input.params.end() && found->second == ParamValue("ignore")) || counts_steps(typed_levels(input));
+  return (found != input.params.end() && found->second == ParamValue("ignore")) ||
+         counts_steps(typed_levels(input));
 }
 
 // None if the node leaves an image of this depth as it is. Throws for levels that make no sense for it.

@@ -134,7 +134,8 @@ class StrictText {
   void take(std::string_view token) {
     const bool closes = token == "}" || token == "]";
     if (token == "{" || token == "[") {
-      if (open_.size() == max_json_nesting) fail(token, "brackets nest deeper than " + std::to_string(max_json_nesting));
+      if (open_.size() == max_json_nesting)
+        fail(token, "brackets nest deeper than " + std::to_string(max_json_nesting));
       open_.push_back({token == "{"});
     } else if (closes && !open_.empty()) {
       open_.pop_back();
@@ -160,7 +161,8 @@ class StrictText {
   void take_key() {
     std::set<std::string_view>& keys = open_.back().keys;
     if (!keys.insert(last_).second) fail(last_, "the key " + std::string(last_) + " is given twice");
-    if (keys.size() > max_json_keys) fail(last_, "the limit is " + counted(max_json_keys, "key") + " in an object");
+    if (keys.size() > max_json_keys)
+      fail(last_, "the limit is " + counted(max_json_keys, "key") + " in an object");
   }
 
   // Python's True and None, and numbers such as .5, +1 and 2. are plain enough.

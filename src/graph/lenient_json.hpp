@@ -8,8 +8,8 @@ namespace fuselab {
 
 using Json = nlohmann::ordered_json;
 
-// Accepts a byte-order mark, UTF-16, comments, trailing commas and loose numbers. Throws an Error with line and column, also
-// for a key that is repeated, which a plain parser would let override the first.
+// Accepts a byte-order mark, UTF-16, comments, trailing commas and loose numbers. Throws an Error with line
+// and column, also for a key that is repeated, which a plain parser would let override the first.
 Json parse_lenient_json(std::string_view bytes);
 
 }  // namespace fuselab

@@ -1,4 +1,5 @@
-// How large a graph may be. All are far above real use, and keep a wrong file from taking minutes or gigabytes.
+// How large a graph may be. All are far above real use, and keep a wrong file from taking minutes or
+// gigabytes.
 #pragma once
 
 #include <cstddef>

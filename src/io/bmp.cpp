@@ -7,9 +7,8 @@ namespace fuselab {
 namespace {
 
 // Offsets of header fields.
-constexpr size_t pixels_start_field = 10, header_length_field = 14, 
-                 bits_field = 28, compression_field = 30, colour_space_field = 70, profile_start_field = 126,
- profile_length_field = 130;
+constexpr size_t pixels_start_field = 10, header_length_field = 14, bits_field = 28, compression_field = 30,
+                 colour_space_field = 70, profile_start_field = 126, profile_length_field = 130;
 constexpr int run_length_8 = 1, run_length_4 = 2;
 
 int read_field(std::string_view file, size_t offset, size_t length = 4) {
@@ -63,7 +62,8 @@ int compression_of(std::string_view file) {
 }  // namespace
 
 bool is_run_length_bmp(std::string_view file) {
-  return file.starts_with("BM") && (compression_of(file) == run_length_8 || compression_of(file) == run_length_4);
+  return file.starts_with("BM") &&
+         (compression_of(file) == run_length_8 || compression_of(file) == run_length_4);
 }
 
 std::string uncompressed_bmp_header(std::string_view file) {
@@ -83,7 +83,8 @@ std::string uncompressed_bmp(std::string_view file, Size size) {
 
 std::string bmp_profile(const InputFile& file) {
   const std::string header = file.bytes_at(0, profile_length_field + 4);
-  if (read_field(header, header_length_field) < 124 || header.substr(std::min(colour_space_field, header.size()), 4) != "DEBM") {
+  if (read_field(header, header_length_field) < 124 ||
+      header.substr(std::min(colour_space_field, header.size()), 4) != "DEBM") {
     return "";
   }
   return file.bytes_at(header_length_field + read_field(header, profile_start_field),

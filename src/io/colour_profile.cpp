@@ -58,16 +58,19 @@ class Conversion {
     const auto space = channels == 1 ? cmsSigGrayData : (channels == 3 ? cmsSigRgbData : cmsSigCmykData);
     if (!profile_ || cmsGetColorSpace(profile_.get()) != space) return;
     has_curves_ = channels < 4 && cmsIsMatrixShaper(profile_.get()) != 0 &&
-                  cmsIsTag(profile_.get(), cmsSigAToB0Tag) == 0 && cmsIsTag(profile_.get(), cmsSigAToB1Tag) == 0;
+                  cmsIsTag(profile_.get(), cmsSigAToB0Tag) == 0 &&
+                  cmsIsTag(profile_.get(), cmsSigAToB1Tag) == 0;
     const auto format = channels == 1 ? TYPE_GRAY_FLT : (channels == 3 ? TYPE_RGB_FLT : TYPE_CMYK_FLT);
     // Browsers take a table's perceptual intent. Curves and a matrix have only one.
-    transform_.reset(cmsCreateTransform(profile_.get(), format, make_linear_profile(srgb_primaries, 3).get(),
-                                        TYPE_RGB_FLT, has_curves_ ? INTENT_RELATIVE_COLORIMETRIC : INTENT_PERCEPTUAL,
-                                        cmsFLAGS_NOOPTIMIZE));
+    transform_.reset(cmsCreateTransform(
+        profile_.get(), format, make_linear_profile(srgb_primaries, 3).get(), TYPE_RGB_FLT,
+        has_curves_ ? INTENT_RELATIVE_COLORIMETRIC : INTENT_PERCEPTUAL, cmsFLAGS_NOOPTIMIZE));
   }
 
   [[nodiscard]] bool works() const { return transform_ != nullptr; }
-  [[nodiscard]] bool is_for_colour() const { return profile_ && cmsGetColorSpace(profile_.get()) == cmsSigRgbData; }
+  [[nodiscard]] bool is_for_colour() const {
+    return profile_ && cmsGetColorSpace(profile_.get()) == cmsSigRgbData;
+  }
   // Whether it is a curve for each channel and then a matrix, as every camera's and screen's is.
   [[nodiscard]] bool has_curves() const { return has_curves_; }
 
@@ -214,7 +217,9 @@ class PlainInkDecoder : public ConvertingDecoder {
 class ProfileDecoder : public ConvertingDecoder {
  public:
   ProfileDecoder(std::unique_ptr<Decoder> source, Conversion conversion)
-      : ConvertingDecoder(std::move(source)), conversion_(std::move(conversion)), light_(stored.info.size.width) {
+      : ConvertingDecoder(std::move(source)),
+        conversion_(std::move(conversion)),
+        light_(stored.info.size.width) {
     header.info.depth = Depth::f32;
     header.converted_from = conversion_.name();
     if (conversion_.has_curves() && stored.info.depth != Depth::f32) quick_.emplace(conversion_, stored.info);

@@ -111,7 +111,8 @@ class DirectoryReader {
   std::optional<ExifValue> read_value(std::string_view entry) {
     const auto type = static_cast<uint16_t>(read_integer(entry, 2, 2, order_));
     const TypeSize size = size_of(type);
-    const size_t length = std::min<uint64_t>(read_integer(entry, 4, word_, order_), UINT32_MAX) * size.bytes();
+    const size_t length =
+        std::min<uint64_t>(read_integer(entry, 4, word_, order_), UINT32_MAX) * size.bytes();
     const std::string_view field = entry.substr(4 + word_);
     ExifValue value{type, ""};
     if (length <= word_) {
@@ -127,7 +128,7 @@ class DirectoryReader {
 
   const InputFile& file_;
   std::endian order_;
-  size_t word_;                             // The bytes of an offset.
+  size_t word_;                          // The bytes of an offset.
   size_t bytes_left_ = size_t{1} << 20;  // Tags may share one value, which must not multiply a small file.
 };
 

@@ -83,7 +83,8 @@ void naming_the_damage(auto action) {
   try {
     action();
   } catch (const Iex::BaseExc& error) {
-    throw Error("the OpenEXR data is cut short, damaged or unsupported (" + (first_complaint.empty() ? error.what() : first_complaint) + ")");
+    throw Error("the OpenEXR data is cut short, damaged or unsupported (" +
+                (first_complaint.empty() ? error.what() : first_complaint) + ")");
   }
 }
 
@@ -95,7 +96,8 @@ std::vector<std::string> pick_channels(const Imf::ChannelList& channels) {
   std::vector<std::string> prefixes{""};
   for (const std::string& layer : layers) prefixes.push_back(layer + ".");
   // Blender's finished picture is not the first by name.
-  std::ranges::stable_partition(prefixes, [](const auto& name) { return name.empty() || name.ends_with("Combined."); });
+  std::ranges::stable_partition(prefixes,
+                                [](const auto& name) { return name.empty() || name.ends_with("Combined."); });
 
   for (const std::string& prefix : prefixes) {
     std::vector<std::string> names{prefix + "R", prefix + "G", prefix + "B"};
@@ -136,7 +138,8 @@ class ExrDecoder : public Decoder {
     std::copy_n(&band_[y % band_rows_ * row_samples], row_samples, samples);
     const int colours = header.info.colour_channels();
     for (size_t i = 0; header.info.has_alpha() && i < row_samples; i += colours + 1) {
-      for (int c = 0; c < colours; ++c) samples[i + c] = without_alpha_factor(samples[i + c], samples[i + colours]);
+      for (int c = 0; c < colours; ++c)
+        samples[i + c] = without_alpha_factor(samples[i + c], samples[i + colours]);
     }
     add_filler(header.info, row);
   }
@@ -154,10 +157,13 @@ class ExrDecoder : public Decoder {
     size_t count = 0;
     for (auto channel = all.begin(); channel != all.end(); ++channel) ++count;
     if (count > names_.size()) {
-      header.notes.push_back("has " + counted(count, "channel") + ", of which only " + joined(names_) + " is read");
+      header.notes.push_back("has " + counted(count, "channel") + ", of which only " + joined(names_) +
+                             " is read");
     }
     header.info = {{static_cast<int>(width), static_cast<int>(height)},
-                   layout_for(static_cast<int>(names_.size())), Depth::f32, true};
+                   layout_for(static_cast<int>(names_.size())),
+                   Depth::f32,
+                   true};
 
     // A band's memory is used before the file is read, so a header alone must not be able to make it large.
     constexpr size_t most_band_bytes = size_t{1} << 25;
@@ -177,7 +183,8 @@ class ExrDecoder : public Decoder {
     const int width = header.info.size.width;
     Imf::FrameBuffer buffer;
     for (size_t c = 0; c < names_.size(); ++c) {
-      buffer.insert(names_[c], Imf::Slice::Make(Imf::FLOAT, &band_[c], corner, width, rows, pixel_bytes, pixel_bytes * width));
+      buffer.insert(names_[c], Imf::Slice::Make(Imf::FLOAT, &band_[c], corner, width, rows, pixel_bytes,
+                                                pixel_bytes * width));
     }
     part_->setFrameBuffer(buffer);
     part_->readPixels(corner.y, corner.y + rows - 1);
@@ -191,7 +198,8 @@ class ExrDecoder : public Decoder {
     for (int i = 0; i < rows; ++i) {
       chroma_file_->readPixels(window_.min.y + y + i);
       for (const Imf::Rgba& pixel : pixels) {
-        out = std::copy_n(std::array<float, 4>{pixel.r, pixel.g, pixel.b, pixel.a}.data(), names_.size(), out);
+        out =
+            std::copy_n(std::array<float, 4>{pixel.r, pixel.g, pixel.b, pixel.a}.data(), names_.size(), out);
       }
     }
   }
@@ -218,7 +226,8 @@ class ExrEncoder : public Encoder {
       const std::string name(1, (image_.channels < 3 ? "YA" : "RGBA")[c]);
       header.channels().insert(name, Imf::Channel(Imf::FLOAT));
       // With no step from row to row, each comes from the same memory.
-      buffer.insert(name, Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&row_[c]), image_.channels * sizeof(float), 0));
+      buffer.insert(name, Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&row_[c]),
+                                     image_.channels * sizeof(float), 0));
     }
     exr_ = std::make_unique<Imf::OutputFile>(destination_, header, 0);
     exr_->setFrameBuffer(buffer);

@@ -73,7 +73,8 @@ MakeDecoder* recognise(const InputFile& file, const fs::path& path) {
   for (const auto& [offset, bytes, decoder, name] : signatures) {
     if (start.size() < offset || !std::string_view(start).substr(offset).starts_with(bytes)) continue;
     if (!name.empty()) refuse_format(name);
-    if (decoder == tiff_decoder && std::ranges::count(raw_extensions, lower_case(path.extension().string())) > 0) {
+    if (decoder == tiff_decoder &&
+        std::ranges::count(raw_extensions, lower_case(path.extension().string())) > 0) {
       refuse_format("camera raw");
     }
     return decoder;
@@ -87,7 +88,9 @@ void check_machine_has(uint64_t bytes) {
   struct sysinfo machine{};
   if (::sysinfo(&machine) != 0) return;
   const uint64_t memory = (uint64_t{machine.totalram} + machine.totalswap) * machine.mem_unit;
-  const auto in_gib = [](uint64_t amount) { return format_fixed(static_cast<double>(amount) / (1 << 30), 1); };
+  const auto in_gib = [](uint64_t amount) {
+    return format_fixed(static_cast<double>(amount) / (1 << 30), 1);
+  };
   if (bytes > memory) {
     throw Error("it needs " + in_gib(bytes) + " GiB of memory, and this machine has " + in_gib(memory));
   }
@@ -156,7 +159,9 @@ ImageWithFacts load_with_facts(const fs::path& path, const ReadOptions& options)
   return {std::move(image), reader.facts()};
 }
 
-Image load_image(const fs::path& path, const ReadOptions& options) { return load_with_facts(path, options).image; }
+Image load_image(const fs::path& path, const ReadOptions& options) {
+  return load_with_facts(path, options).image;
+}
 
 std::vector<std::string> readable_extensions() {
   std::vector<std::string> extensions = writable_extensions();

@@ -42,7 +42,8 @@ constexpr auto formats = std::to_array<Format>({
 });
 
 const Format* find_format(const fs::path& path) {
-  const auto* const found = std::ranges::find(formats, lower_case(path.extension().string()), &Format::extension);
+  const auto* const found =
+      std::ranges::find(formats, lower_case(path.extension().string()), &Format::extension);
   return found == formats.end() ? nullptr : found;
 }
 
@@ -53,7 +54,8 @@ const Format* find_format(const fs::path& path) {
 const Format& format_for(const fs::path& path) {
   const Format* format = find_format(path);
   if (format == nullptr) {
-    refuse_to_write(path, "the extension picks the format, and must be one of " + joined(writable_extensions()));
+    refuse_to_write(path,
+                    "the extension picks the format, and must be one of " + joined(writable_extensions()));
   }
   return *format;
 }
@@ -96,12 +98,15 @@ ImageWriter::ImageWriter(fs::path path, const ImageInfo& info, const WriteOption
   output_depth(path_, info.depth, info.depth);  // Throws if the format lacks that depth.
   check_output_size(path_, info.size);
   const Format& format = format_for(path_);
-  channels_ =
-      (format.is(colour_only) ? 3 : info.colour_channels()) + (format.is(with_alpha) && info.has_alpha() ? 1 : 0);
+  channels_ = (format.is(colour_only) ? 3 : info.colour_channels()) +
+              (format.is(with_alpha) && info.has_alpha() ? 1 : 0);
   naming_the_file(path_, [&] {
     if (options.quality < 1 || options.quality > 100) throw Error("the quality must be from 1 to 100");
-    const PackedImage image{
-        info.size, channels_, info.depth, info.linear, {options.quality, exif_for_output(options.exif, info.size)}};
+    const PackedImage image{info.size,
+                            channels_,
+                            info.depth,
+                            info.linear,
+                            {options.quality, exif_for_output(options.exif, info.size)}};
     packed_row_.resize(image.row_bytes());
     file_ = std::make_unique<OutputFile>(path_);
     encoder_ = format.encoder(*file_, image);
@@ -139,8 +144,9 @@ Depth output_depth(const fs::path& path, Depth source, std::optional<Depth> aske
   const Format& format = format_for(path);
   if (asked && !format.holds(*asked)) {
     const std::string limit = *asked > format.deepest ? " holds at most " : " is written with ";
-    refuse_to_write(path, std::string(format.name) + limit + bits_of(format.deepest) + " bits a sample, not " +
-                              bits_of(*asked) + "; use " + (*asked == Depth::f32 ? ".exr" : ".png") + ", .tif or .npy");
+    refuse_to_write(path, std::string(format.name) + limit + bits_of(format.deepest) +
+                              " bits a sample, not " + bits_of(*asked) + "; use " +
+                              (*asked == Depth::f32 ? ".exr" : ".png") + ", .tif or .npy");
   }
   // An array is for further computing, so it keeps the exact result.
   if (format.extension == ".npy") source = Depth::f32;
@@ -159,7 +165,8 @@ std::string output_warning(const fs::path& path, const ImageInfo& info) {
   const Format& format = format_for(path);
   std::vector<std::string> warnings;
   if (info.has_alpha() && !format.is(with_alpha)) {
-    warnings.push_back("loses its alpha, which " + std::string(format.name) + " lacks; .png and .tif keep it");
+    warnings.push_back("loses its alpha, which " + std::string(format.name) +
+                       " lacks; .png and .tif keep it");
   }
   if (format.extension == ".pgm" && info.colour_channels() == 3) {
     warnings.emplace_back("is in colour, and so a PPM file inside; end with the filter luma for a grey one");

@@ -121,7 +121,8 @@ class JpegDecoder : public Decoder {
     if (channels == 2 || channels > 4) {
       throw Error("it has " + std::to_string(channels) + " channels, and is not grey, colour or CMYK");
     }
-    header.info = {size, layout_of(channels == 1 ? 1 : 3, false), jpeg_.data_precision > 8 ? Depth::u16 : Depth::u8};
+    header.info = {size, layout_of(channels == 1 ? 1 : 3, false),
+                   jpeg_.data_precision > 8 ? Depth::u16 : Depth::u8};
     // CMYK files hold what each ink lets through, as Photoshop writes them and browsers read them.
     header.has_inks = channels == 4;
     if (channels == 3 && jpeg_.data_precision == 8) jpeg_.out_color_space = JCS_EXT_RGBA;
@@ -164,7 +165,9 @@ struct FileDestination : jpeg_destination_mgr {
   explicit FileDestination(OutputFile& output) : jpeg_destination_mgr{}, file(output) {
     init_destination = [](j_compress_ptr jpeg) { write_out(jpeg, 0); };
     empty_output_buffer = [](j_compress_ptr jpeg) { return write_out(jpeg, sizeof(Buffer)); };
-    term_destination = [](j_compress_ptr jpeg) { write_out(jpeg, sizeof(Buffer) - jpeg->dest->free_in_buffer); };
+    term_destination = [](j_compress_ptr jpeg) {
+      write_out(jpeg, sizeof(Buffer) - jpeg->dest->free_in_buffer);
+    };
   }
 
   static boolean write_out(j_compress_ptr jpeg, size_t count) {

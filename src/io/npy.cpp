@@ -77,7 +77,8 @@ class NpyDecoder : public Decoder {
     if (shape.size() != 2 && (shape.size() != 3 || shape[2] < 1 || shape[2] > 4)) {
       std::vector<std::string> sides(shape.size());
       std::ranges::transform(shape, sides.begin(), [](int64_t side) { return std::to_string(side); });
-      throw Error("its shape is (" + joined(sides) + "), and must be (H, W), or (H, W, C) with 1 to 4 channels");
+      throw Error("its shape is (" + joined(sides) +
+                  "), and must be (H, W), or (H, W, C) with 1 to 4 channels");
     }
     check_image_size(shape[1], shape[0]);
     header.info.size = {static_cast<int>(shape[1]), static_cast<int>(shape[0])};
@@ -97,7 +98,8 @@ class NpyDecoder : public Decoder {
       header.info.depth = Depth::f32;
     } else {
       std::ranges::replace_if(type_, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
-      throw Error("its element type is " + in_quotes(type_) + "; convert it with astype() to uint8, uint16 or float32");
+      throw Error("its element type is " + in_quotes(type_) +
+                  "; convert it with astype() to uint8, uint16 or float32");
     }
     element_bytes_ = type_[1] - '0';
   }
@@ -118,7 +120,8 @@ class NpyDecoder : public Decoder {
   template <class Element>
   void convert(std::byte* row, auto to_sample) const {
     const auto* elements = reinterpret_cast<const Element*>(elements_.data());
-    std::transform(elements, elements + row_elements_, reinterpret_cast<decltype(to_sample(*elements))*>(row), to_sample);
+    std::transform(elements, elements + row_elements_, reinterpret_cast<decltype(to_sample(*elements))*>(row),
+                   to_sample);
   }
 
   InputFile& file_;

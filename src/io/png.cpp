@@ -53,7 +53,8 @@ class PngDecoder : public Decoder, PngHandles {
     });
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     // Text is not used, and a little of it may unpack to gigabytes.
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, reinterpret_cast<png_const_bytep>("zTXt\0iTXt"), 2);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, reinterpret_cast<png_const_bytep>("zTXt\0iTXt"),
+                                2);
     png_read_info(png, chunks);
     describe(file);
     look_through_chunks(file);
@@ -87,7 +88,8 @@ class PngDecoder : public Decoder, PngHandles {
     const png_uint_32 width = png_get_image_width(png, chunks);
     const png_uint_32 height = png_get_image_height(png, chunks);
     check_image_size(width, height);
-    check_file_can_hold(static_cast<int64_t>(png_get_rowbytes(png, chunks) * height), best_deflate_ratio, file);
+    check_file_can_hold(static_cast<int64_t>(png_get_rowbytes(png, chunks) * height), best_deflate_ratio,
+                        file);
 
     const int type = png_get_color_type(png, chunks);
     const bool alpha = (type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, chunks, PNG_INFO_tRNS) != 0;
@@ -115,7 +117,8 @@ class PngDecoder : public Decoder, PngHandles {
       if (type == "IEND") return;
       if (type == "eXIf") header.exif = file.bytes_at(at + 8, std::min(length, longest_exif));
       if (type == "acTL") header.has_more_frames = first_number > 1;
-      if (!std::ranges::all_of(type, [](char c) { return c >= 'A' && c <= 'z'; })) png_error(png, "bad chunk");
+      if (!std::ranges::all_of(type, [](char c) { return c >= 'A' && c <= 'z'; }))
+        png_error(png, "bad chunk");
       at += 12 + length;
     }
   }
@@ -130,8 +133,8 @@ class PngEncoder : public Encoder, PngHandles {
       static_cast<OutputFile*>(png_get_io_ptr(self))->write(as_text(bytes, count));
     };
     png_set_write_fn(png, &file, write, [](png_structp) {});
-    const int type =
-        (image.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) | (image.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0);
+    const int type = (image.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) |
+                     (image.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0);
     png_set_IHDR(png, chunks, image.size.width, image.size.height, 8 * image.sample_bytes(), type,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     // Photos hardly repeat themselves, so a search for matches takes long and saves little. Runs cover the

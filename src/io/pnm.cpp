@@ -29,7 +29,8 @@ class PnmDecoder : public Decoder {
 
   void read_row(int y, std::byte* row) override {
     if (is_float_) {
-      file_.seek(pixels_start_ + (header.info.size.height - 1 - y) * stored_row_bytes());  // Bottom row first.
+      file_.seek(pixels_start_ +
+                 (header.info.size.height - 1 - y) * stored_row_bytes());  // Bottom row first.
       read_binary(row);
     } else if (!is_text_ && (maximum_ == 255 || maximum_ == 65535)) {
       read_binary(row);
@@ -69,11 +70,13 @@ class PnmDecoder : public Decoder {
     const uint64_t least_bytes = stored_row_bytes() * header.info.size.height;
     if (file_.peek() == '#') skip_comment();
     // One space ends the header. A Windows line end counts as one where the file has that byte to spare.
-    const bool windows = file_.bytes_at(file_.position(), 2) == "\r\n" && file_.remaining() >= 2 + least_bytes;
+    const bool windows =
+        file_.bytes_at(file_.position(), 2) == "\r\n" && file_.remaining() >= 2 + least_bytes;
     pixels_start_ = file_.position() + (windows ? 2 : 1);
     file_.seek(pixels_start_);
     if (file_.remaining() < least_bytes) throw_cut_short();
-    header.has_more_frames = !is_text_ && trimmed(file_.bytes_at(pixels_start_ + least_bytes, 4)).starts_with('P');
+    header.has_more_frames =
+        !is_text_ && trimmed(file_.bytes_at(pixels_start_ + least_bytes, 4)).starts_with('P');
   }
 
   // For text, the least that a row can take.
@@ -95,14 +98,16 @@ class PnmDecoder : public Decoder {
     }
     for (size_t i = 0; i < row_samples_; ++i) {
       const int64_t value = is_bitmap_ ? 1 - bit_at(i) : sample_at(i);  // In a bitmap, 1 is black.
-      if (value < 0 || value > maximum_) throw Error("it holds a sample outside 0 to " + std::to_string(maximum_));
+      if (value < 0 || value > maximum_)
+        throw Error("it holds a sample outside 0 to " + std::to_string(maximum_));
       samples[i] = to_sample<Sample>(static_cast<float>(value) / static_cast<float>(maximum_));
     }
   }
 
   int64_t sample_at(size_t i) {
     if (is_text_) return next_number();
-    return static_cast<int64_t>(read_integer(stored_row_, i * sample_bytes_, sample_bytes_, std::endian::big));
+    return static_cast<int64_t>(
+        read_integer(stored_row_, i * sample_bytes_, sample_bytes_, std::endian::big));
   }
 
   int bit_at(size_t i) {
@@ -158,7 +163,8 @@ class PnmEncoder : public Encoder {
   }
 
   void write_row(int y, std::byte* row) override {
-    if (image_.depth == Depth::f32) file_.seek(pixels_start_ + (image_.size.height - 1 - y) * image_.row_bytes());
+    if (image_.depth == Depth::f32)
+      file_.seek(pixels_start_ + (image_.size.height - 1 - y) * image_.row_bytes());
     if (image_.depth == Depth::u16) swap_bytes(row, image_.row_samples(), 2);
     file_.write(as_text(row, image_.row_bytes()));
   }

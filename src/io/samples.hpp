@@ -92,6 +92,8 @@ inline float without_alpha_factor(float colour, float alpha) { return alpha > 0 
 
 // The sRGB curve, continued beyond 0 and 1 as the filters `linearize` and `encode` continue it.
 inline double srgb_to_light(double v) { return v > 0.04045 ? std::pow((v + 0.055) / 1.055, 2.4) : v / 12.92; }
-inline double light_to_srgb(double v) { return v > 0.0031308 ? 1.055 * std::pow(v, 1 / 2.4) - 0.055 : v * 12.92; }
+inline double light_to_srgb(double v) {
+  return v > 0.0031308 ? 1.055 * std::pow(v, 1 / 2.4) - 0.055 : v * 12.92;
+}
 
 }  // namespace fuselab

@@ -116,10 +116,13 @@ GifFrames find_gif_frames(InputFile& file) {
 // It is one of the numbered resources that follow the header and the palette.
 std::string psd_profile(const InputFile& file) {
   constexpr uint64_t profile_resource = 1039, palette_field = 26;
-  const auto number = [&](uint64_t at, size_t length) { return read_integer(file, at, length, std::endian::big); };
+  const auto number = [&](uint64_t at, size_t length) {
+    return read_integer(file, at, length, std::endian::big);
+  };
   uint64_t at = palette_field + 4 + number(palette_field, 4) + 4;
   while (file.bytes_at(at, 4) == "8BIM") {
-    const uint64_t length_field = at + 6 + (number(at + 6, 1) + 2) / 2 * 2;  // After a name, padded to be even.
+    const uint64_t length_field =
+        at + 6 + (number(at + 6, 1) + 2) / 2 * 2;  // After a name, padded to be even.
     const uint64_t length = number(length_field, 4);
     if (number(at + 4, 2) == profile_resource) return file.bytes_at(length_field + 4, length);
     at = length_field + 4 + length + length % 2;
@@ -177,7 +180,8 @@ class StbDecoder : public Decoder {
     int channels = 0;
     if (stbi_info_from_memory(bytes, length, &size.width, &size.height, &channels) == 0) {
       throw Error(
-          "it is no image that Fuselab reads, or its header is damaged; the formats are PNG, JPEG, TIFF, WebP, "
+          "it is no image that Fuselab reads, or its header is damaged; the formats are PNG, JPEG, TIFF, "
+          "WebP, "
           "OpenEXR, Radiance HDR, BMP, TGA, GIF, PSD, PNM, PFM and .npy");
     }
     check_image_size(size.width, std::abs(int64_t{size.height}));
@@ -199,10 +203,12 @@ class StbDecoder : public Decoder {
     Size size;
     int stored_channels = 0;
     const int channels = channels_of(header.info);
-    const Sample* samples = load_samples(&callbacks, &source, &size.width, &size.height, &stored_channels, channels);
+    const Sample* samples =
+        load_samples(&callbacks, &source, &size.width, &size.height, &stored_channels, channels);
     if (samples == nullptr || size != header.info.size) {
       const char* reason = stbi_failure_reason();
-      throw Error(std::string("the image is damaged or unsupported (") + (reason != nullptr ? reason : "") + ")");
+      throw Error(std::string("the image is damaged or unsupported (") + (reason != nullptr ? reason : "") +
+                  ")");
     }
     const size_t row_samples = static_cast<size_t>(size.width) * channels;
     for (int y = 0; y < size.height; ++y, rows += header.row_bytes()) {

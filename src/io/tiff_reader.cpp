@@ -17,7 +17,8 @@ struct SampleFormat {
 
   [[nodiscard]] bool is_known() const {
     if (is_float()) return bits == 16 || bits == 32 || bits == 64;
-    return (is_unsigned() || kind == SAMPLEFORMAT_INT) && bits >= 1 && (bits <= 16 || bits == 24 || bits == 32);
+    return (is_unsigned() || kind == SAMPLEFORMAT_INT) && bits >= 1 &&
+           (bits <= 16 || bits == 24 || bits == 32);
   }
 
   // The shallowest that holds every value exactly.
@@ -71,7 +72,8 @@ class TiffDecoder : public Decoder {
     uint32_t length = 0;
     const void* profile = nullptr;
     if (!by_library_ || photometric_ == PHOTOMETRIC_YCBCR) {
-      if (TIFFGetField(tiff_.get(), TIFFTAG_ICCPROFILE, &length, &profile) != 0) header.profile = as_text(profile, length);
+      if (TIFFGetField(tiff_.get(), TIFFTAG_ICCPROFILE, &length, &profile) != 0)
+        header.profile = as_text(profile, length);
     }
   }
 
@@ -82,7 +84,8 @@ class TiffDecoder : public Decoder {
     const int channels = colours_ + (header.info.has_alpha() ? 1 : 0);
     for (int left = 0; left < header.info.size.width; left += piece_width_) {
       const int count = std::min(piece_width_, header.info.size.width - left);
-      const std::byte* stored = &band_[static_cast<size_t>(left / piece_width_) * planes_ * piece_bytes_ + row_in_band];
+      const std::byte* stored =
+          &band_[static_cast<size_t>(left / piece_width_) * planes_ * piece_bytes_ + row_in_band];
       std::byte* out = row + static_cast<size_t>(left) * channels * header.info.sample_bytes();
       if (is_plain_) {
         std::memcpy(out, stored, static_cast<size_t>(count) * channels * header.info.sample_bytes());
@@ -115,7 +118,8 @@ class TiffDecoder : public Decoder {
   void refuse_camera_raw() const {
     uint16_t count = 0;
     const void* values = nullptr;
-    const bool hides_its_image = is_preview() && TIFFGetField(tiff_.get(), TIFFTAG_SUBIFD, &count, &values) != 0;
+    const bool hides_its_image =
+        is_preview() && TIFFGetField(tiff_.get(), TIFFTAG_SUBIFD, &count, &values) != 0;
     if (hides_its_image || field<uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_CFA ||
         TIFFGetField(tiff_.get(), TIFFTAG_DNGVERSION, &values) != 0) {
       throw Error("Fuselab does not read camera raw files; convert it to PNG, TIFF or JPEG");
@@ -126,7 +130,8 @@ class TiffDecoder : public Decoder {
   void look_for_more_pages() {
     constexpr int most_previews = 32;
     if (TIFFLastDirectory(tiff_.get()) != 0) return;
-    for (int i = 0; i < most_previews && !header.has_more_frames && TIFFReadDirectory(tiff_.get()) != 0; ++i) {
+    for (int i = 0; i < most_previews && !header.has_more_frames && TIFFReadDirectory(tiff_.get()) != 0;
+         ++i) {
       header.has_more_frames = !is_preview();
     }
     tiff_.check(TIFFSetDirectory(tiff_.get(), 0) != 0);
@@ -135,8 +140,10 @@ class TiffDecoder : public Decoder {
   void describe_colours() {
     samples_ = field<uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
     is_planar_ = samples_ > 1 && field<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    photometric_ = field<uint16_t>(TIFFTAG_PHOTOMETRIC, samples_ < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-    if (photometric_ == PHOTOMETRIC_YCBCR && !is_planar_ && field<uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
+    photometric_ =
+        field<uint16_t>(TIFFTAG_PHOTOMETRIC, samples_ < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+    if (photometric_ == PHOTOMETRIC_YCBCR && !is_planar_ &&
+        field<uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
       tiff_.check(TIFFSetField(tiff_.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) != 0);
       photometric_ = PHOTOMETRIC_RGB;
     }
@@ -152,7 +159,8 @@ class TiffDecoder : public Decoder {
     TIFFGetFieldDefaulted(tiff_.get(), TIFFTAG_EXTRASAMPLES, &extras, &kinds);
     // Some programs, such as OpenCV, write alpha and do not say so.
     const bool is_unnamed_alpha = samples_ == stored_colours_ + 1 && tiff_.warned_of("ExtraSamples");
-    const bool alpha = samples_ > stored_colours_ && extras > 0 && (kinds[0] != EXTRASAMPLE_UNSPECIFIED || is_unnamed_alpha);
+    const bool alpha =
+        samples_ > stored_colours_ && extras > 0 && (kinds[0] != EXTRASAMPLE_UNSPECIFIED || is_unnamed_alpha);
     is_premultiplied_ = alpha && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
     header.info.layout = layout_of(std::min(colours_, 3), alpha);
     used_samples_ = stored_colours_ + (alpha ? 1 : 0);
@@ -167,24 +175,29 @@ class TiffDecoder : public Decoder {
     if (by_library_) {
       std::array<char, 1024> reason{};
       if (TIFFRGBAImageOK(tiff_.get(), reason.data()) == 0) {
-        throw Error(std::string("its kind of colour is unsupported (") + reason.data() + "); convert it to RGB");
+        throw Error(std::string("its kind of colour is unsupported (") + reason.data() +
+                    "); convert it to RGB");
       }
       if (format_.bits > 8) header.notes.emplace_back("is not stored as RGB, and is read at 8 bits only");
       header.need = {"it is a TIFF that is not stored as RGB", 2 * header.bytes()};
       return;
     }
-    if (!format_.is_known()) throw Error("its kind of sample is unsupported; convert it to 8 or 16 bits, or float");
+    if (!format_.is_known())
+      throw Error("its kind of sample is unsupported; convert it to 8 or 16 bits, or float");
     header.info.depth = format_.depth();
-    if (format_.is_unsigned() && format_.bits <= 16) header.file_depth = format_.bits > 8 ? Depth::u16 : Depth::u8;
+    if (format_.is_unsigned() && format_.bits <= 16)
+      header.file_depth = format_.bits > 8 ? Depth::u16 : Depth::u8;
     if (photometric_ == PHOTOMETRIC_PALETTE) read_palette();
-    const bool is_as_held = format_.bits == 8 * header.info.sample_bytes() && (format_.is_float() || format_.bits <= 16);
+    const bool is_as_held =
+        format_.bits == 8 * header.info.sample_bytes() && (format_.is_float() || format_.bits <= 16);
     is_plain_ = is_as_held && !is_planar_ && !is_premultiplied_ && samples_ == used_samples_ &&
                 (photometric_ == PHOTOMETRIC_RGB || photometric_ == PHOTOMETRIC_MINISBLACK);
   }
 
   void read_palette() {
     std::array<const uint16_t*, 3> channels{};
-    if (format_.bits > 16 || TIFFGetField(tiff_.get(), TIFFTAG_COLORMAP, &channels[0], &channels[1], &channels[2]) == 0) {
+    if (format_.bits > 16 ||
+        TIFFGetField(tiff_.get(), TIFFTAG_COLORMAP, &channels[0], &channels[1], &channels[2]) == 0) {
       throw Error("its palette is missing");
     }
     std::vector<int> entries;
@@ -248,7 +261,8 @@ class TiffDecoder : public Decoder {
     const uint32_t pieces = TIFFIsTiled(tiff) != 0 ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     for (uint32_t i = 0; i < pieces; ++i) {
       const uint64_t length = TIFFGetStrileByteCount(tiff, i);
-      if (length == 0 || length > file.size() || TIFFGetStrileOffset(tiff, i) > file.size() - length) throw_cut_short();
+      if (length == 0 || length > file.size() || TIFFGetStrileOffset(tiff, i) > file.size() - length)
+        throw_cut_short();
     }
   }
 

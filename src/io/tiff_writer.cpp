@@ -5,14 +5,17 @@
 namespace fuselab {
 namespace {
 
-bool needs_big_tiff(const PackedImage& image) { return image.row_bytes() * image.size.height > 4'000'000'000; }
+bool needs_big_tiff(const PackedImage& image) {
+  return image.row_bytes() * image.size.height > 4'000'000'000;
+}
 
 class TiffEncoder : public Encoder {
  public:
   TiffEncoder(OutputFile& file, PackedImage image)
       : image_(std::move(image)), tiff_(file, needs_big_tiff(image_) ? "wl8" : "wl", 0) {
     constexpr size_t strip_bytes = size_t{1} << 18;
-    strip_rows_ = static_cast<int>(std::clamp<size_t>(strip_bytes / image_.row_bytes(), 1, image_.size.height));
+    strip_rows_ =
+        static_cast<int>(std::clamp<size_t>(strip_bytes / image_.row_bytes(), 1, image_.size.height));
     const bool is_float = image_.depth == Depth::f32;
     set(TIFFTAG_IMAGEWIDTH, image_.size.width);
     set(TIFFTAG_IMAGELENGTH, image_.size.height);
@@ -51,16 +54,19 @@ class TiffEncoder : public Encoder {
   void write_exif(OutputFile& file, const Exif& exif) {
     for (const auto& [tag, value] : exif.main) {
       const TIFFField* field = TIFFFindField(tiff_.get(), tag, TIFF_ANY);
-      if (field == nullptr || TIFFFieldDataType(field) != value.type || TIFFFieldPassCount(field) != 0) continue;
+      if (field == nullptr || TIFFFieldDataType(field) != value.type || TIFFFieldPassCount(field) != 0)
+        continue;
       const auto part = [&bytes = value.bytes](size_t at, size_t length) {
         return static_cast<uint32_t>(read_integer(bytes, at, length, std::endian::little));
       };
       // The library refuses a value that makes no sense, which is no reason to lose the picture.
       if (value.type == TIFF_ASCII) TIFFSetField(tiff_.get(), tag, value.bytes.c_str());
       if (value.type == TIFF_SHORT) TIFFSetField(tiff_.get(), tag, part(0, 2));
-      if (value.type == TIFF_RATIONAL && part(4, 4) > 0) TIFFSetField(tiff_.get(), tag, 1.0 * part(0, 4) / part(4, 4));
+      if (value.type == TIFF_RATIONAL && part(4, 4) > 0)
+        TIFFSetField(tiff_.get(), tag, 1.0 * part(0, 4) / part(4, 4));
     }
-    for (const auto& [tag, directory] : {std::pair(TIFFTAG_EXIFIFD, &exif.photo), {TIFFTAG_GPSIFD, &exif.gps}}) {
+    for (const auto& [tag, directory] :
+         {std::pair(TIFFTAG_EXIFIFD, &exif.photo), {TIFFTAG_GPSIFD, &exif.gps}}) {
       if (directory->empty()) continue;
       const uint64_t start = file.size();
       file.seek(start);

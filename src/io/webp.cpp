@@ -13,7 +13,9 @@ namespace {
 
 [[noreturn]] void throw_damaged() { throw Error("the WebP data is damaged"); }
 
-WebPData data_of(std::string_view bytes) { return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}; }
+WebPData data_of(std::string_view bytes) {
+  return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
+}
 
 class WebpDecoder : public Decoder {
  public:
@@ -45,8 +47,9 @@ class WebpDecoder : public Decoder {
   void read_all(std::byte* rows) override {
     if (Size{frame_.width, frame_.height} != header.info.size) std::memset(rows, 0, header.bytes());
     const size_t corner = frame_.y_offset * header.row_bytes() + frame_.x_offset * header.pixel_bytes();
-    if (WebPDecodeRGBAInto(frame_.fragment.bytes, frame_.fragment.size, reinterpret_cast<uint8_t*>(rows + corner),
-                           header.bytes() - corner, static_cast<int>(header.row_bytes())) == nullptr) {
+    if (WebPDecodeRGBAInto(frame_.fragment.bytes, frame_.fragment.size,
+                           reinterpret_cast<uint8_t*>(rows + corner), header.bytes() - corner,
+                           static_cast<int>(header.row_bytes())) == nullptr) {
       throw_damaged();
     }
   }
@@ -64,7 +67,8 @@ class WebpDecoder : public Decoder {
 class WebpEncoder : public Encoder {
  public:
   WebpEncoder(OutputFile& file, PackedImage image) : file_(file), image_(std::move(image)) {
-    if (WebPPictureInit(&picture_) == 0) throw Error("libwebp is of another version than Fuselab was built for");
+    if (WebPPictureInit(&picture_) == 0)
+      throw Error("libwebp is of another version than Fuselab was built for");
     picture_.use_argb = 1;
     picture_.width = image_.size.width;
     picture_.height = image_.size.height;
@@ -135,7 +139,8 @@ std::unique_ptr<Encoder> webp_encoder(OutputFile& file, const PackedImage& image
 
 std::string libwebp_version() {
   const int version = WebPGetDecoderVersion();
-  return std::to_string(version >> 16) + "." + std::to_string(version >> 8 & 255) + "." + std::to_string(version & 255);
+  return std::to_string(version >> 16) + "." + std::to_string(version >> 8 & 255) + "." +
+         std::to_string(version & 255);
 }
 
 }  // namespace fuselab

@@ -1,4 +1,5 @@
-// What `apply` does with a file beyond its pixels: profiles, levels, EXIF, quality, and what it tells the user.
+// What `apply` does with a file beyond its pixels: profiles, levels, EXIF, quality, and what it tells the
+// user.
 #include <gtest/gtest.h>
 
 #include <clocale>
@@ -31,9 +32,10 @@ class ApplyFiles : public ::testing::Test {
   // One grey pixel of 51, under a profile of linear light, from a camera.
   [[nodiscard]] std::string photo() const {
     const auto number = [](char value) { return ExifValue{3, {value, '\0'}}; };
-    const ExifDirectory tags{{256, number(1)}, {257, number(1)}, {258, number(8)}, {262, number(1)},
-                             {271, {2, "A maker\0"s}}, {273, number(8)}, {274, number(6)}, {279, number(1)},
-                             {34675, {7, linear_profile(srgb_primaries, 1)}}};
+    const ExifDirectory tags{
+        {256, number(1)}, {257, number(1)},         {258, number(8)},
+        {262, number(1)}, {271, {2, "A maker\0"s}}, {273, number(8)},
+        {274, number(6)}, {279, number(1)},         {34675, {7, linear_profile(srgb_primaries, 1)}}};
     return folder.with_file("photo.tif", "II*\0\x0A\0\0\0\x33\0"s + format_directory(tags, 10, false));
   }
 
@@ -56,7 +58,8 @@ TEST_F(ApplyFiles, ExifIsKeptAndSaysUpright) {
 TEST_F(ApplyFiles, AnInputHasLevelsInStepsOrFractions) {
   const std::string scan = folder.with_file("scan.pgm", "P2 3 1 65535 95 1095 4095");
   const Image stretched = result(scan, "a.npy", "input black=95 white=4095");
-  for (const auto& [x, value] : {std::pair(0, 0.0), {1, 0.25}, {2, 1.0}}) EXPECT_NEAR(stretched.at(x, 0, 0), value, 1e-6);
+  for (const auto& [x, value] : {std::pair(0, 0.0), {1, 0.25}, {2, 1.0}})
+    EXPECT_NEAR(stretched.at(x, 0, 0), value, 1e-6);
   EXPECT_EQ(result(scan, "a.png", "", {"--set", "input.white=0.5"}).row<uint16_t>(0)[2], 8190);
   EXPECT_EQ(*result(photo(), "a.png", "input white=85").row<uint8_t>(0), 153);
   expect_refusal(apply(photo(), "b.png", "input white=4095"), 1, {"node 'input'", "at most 255"});
@@ -77,7 +80,8 @@ TEST_F(ApplyFiles, QualityReachesTheEncoder) {
 
 TEST_F(ApplyFiles, WhatIsLeftOutIsSaid) {
   const std::string film = folder.with_file("film.pgm", "P5 1 1 255\naP5 1 1 255\nb");
-  expect_refusal(apply(film, "a.jpg", "expression 'a = 0.5'"), 0, {"film.pgm has more frames", "a.jpg loses its alpha"});
+  expect_refusal(apply(film, "a.jpg", "expression 'a = 0.5'"), 0,
+                 {"film.pgm has more frames", "a.jpg loses its alpha"});
   EXPECT_EQ(run_cli(apply(photo(), "a.webp", "expression 'a = 0.5'")).err, "");
   expect_refusal(apply(film, "b.webp", "resize width=16384 height=1"), 1, {"WebP", "16383"});
 }
@@ -95,7 +99,7 @@ TEST_F(ApplyFiles, ADecimalCommaChangesNothing) {
     output_of(apply(photo(), "a.pfm", chain));
     output_of(apply(folder / "a.pfm", "a.npy", "convolve 0.5,1.5,0.25"));
     return read_file(folder / "a.pfm") + read_file(folder / "a.npy") +
-           output_of({"explain", "--chain", chain, "--source", "--json", "--profile", "h100"});
+           json_of({"explain", "--chain", chain, "--source", "--profile", "h100"}).at("kernels").dump();
   };
   const std::string usual = everything();
   const std::locale before = std::locale::global(std::locale(std::locale(), new German));

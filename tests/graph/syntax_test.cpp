@@ -68,7 +68,8 @@ TEST(Limits, LieAboveRealUse) {
 TEST(Limits, AreNamedInTheirRefusals) {
   EXPECT_TRUE(mentions(chain_error(repeated("invert|", 9998) + "invert"), {"10000 nodes"}));
   EXPECT_TRUE(mentions(chain_error(std::string(2 << 20, ' ')), {"1 MiB"}));
-  EXPECT_TRUE(mentions(file_error("{\"nodes\": [" + repeated("{},", 10001) + "]}"), {"10001 nodes", "limit"}));
+  EXPECT_TRUE(
+      mentions(file_error("{\"nodes\": [" + repeated("{},", 10001) + "]}"), {"10001 nodes", "limit"}));
   EXPECT_TRUE(mentions(file_error("[" + repeated(",", 1000000)), {"1000000 values"}));
   std::string keys;
   for (int i = 0; i <= 1000; ++i) keys += '"' + std::to_string(i) + "\": 0,";

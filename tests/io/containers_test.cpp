@@ -27,10 +27,15 @@ class Containers : public Formats {
   [[nodiscard]] std::string tiff(Size size, const TiffKind& kind, std::string_view pixels) const {
     TIFF* file = TIFFOpen((folder / "made.tif").c_str(), kind.mode);
     for (int page = 0; page < kind.pages; ++page) {
-      for (const auto& [tag, value] : {std::pair(TIFFTAG_IMAGEWIDTH, size.width), {TIFFTAG_IMAGELENGTH, size.height},
-            {TIFFTAG_BITSPERSAMPLE, kind.bits}, {TIFFTAG_SAMPLESPERPIXEL, kind.channels}, {TIFFTAG_PHOTOMETRIC, kind.photometric},
+      for (const auto& [tag, value] :
+           {std::pair(TIFFTAG_IMAGEWIDTH, size.width),
+            {TIFFTAG_IMAGELENGTH, size.height},
+            {TIFFTAG_BITSPERSAMPLE, kind.bits},
+            {TIFFTAG_SAMPLESPERPIXEL, kind.channels},
+            {TIFFTAG_PHOTOMETRIC, kind.photometric},
             {TIFFTAG_SAMPLEFORMAT, kind.bits >= 32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT},
-            {TIFFTAG_PLANARCONFIG, kind.planar ? 2 : 1}, {TIFFTAG_COMPRESSION, kind.compression}}) {
+            {TIFFTAG_PLANARCONFIG, kind.planar ? 2 : 1},
+            {TIFFTAG_COMPRESSION, kind.compression}}) {
         TIFFSetField(file, tag, value);
       }
       TIFFSetField(file, kind.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, kind.tiled ? 16 : 3);
@@ -52,7 +57,9 @@ class Containers : public Formats {
       if (!kind.tiled && !kind.planar) return std::string(pixels.substr(y * row_bytes, row_bytes));
       std::string part;
       for (int x = left; x < left + width; ++x) {
-        part += pixels.substr(std::min(y, size.height - 1) * row_bytes + std::min(x, size.width - 1) * pixel_bytes + plane * taken, taken);
+        part += pixels.substr(std::min(y, size.height - 1) * row_bytes +
+                                  std::min(x, size.width - 1) * pixel_bytes + plane * taken,
+                              taken);
       }
       return part;
     };
@@ -78,8 +85,14 @@ TEST_F(Containers, TiffMayBeInStripsTilesOrPlanesAtAnyDepth) {
     const Image image = noise_image({{37, 20}, Layout::rgba, depth});
     const std::string_view pixels(image.row<char>(0), image.info().bytes());
     for (int form = 0; form < 16; ++form) {
-      const TiffKind kind{8 * image.info().sample_bytes(), 4, PHOTOMETRIC_RGB, (form & 1) != 0, (form & 2) != 0,
-                          (form & 4) != 0 ? COMPRESSION_LZW : COMPRESSION_NONE, (form & 8) != 0 ? "wb8" : "wl", 1,
+      const TiffKind kind{8 * image.info().sample_bytes(),
+                          4,
+                          PHOTOMETRIC_RGB,
+                          (form & 1) != 0,
+                          (form & 2) != 0,
+                          (form & 4) != 0 ? COMPRESSION_LZW : COMPRESSION_NONE,
+                          (form & 8) != 0 ? "wb8" : "wl",
+                          1,
                           extra_sample(EXTRASAMPLE_UNASSALPHA)};
       const Image loaded = load(tiff(image.size(), kind, pixels));
       ASSERT_EQ(loaded.info(), image.info());
@@ -89,16 +102,22 @@ TEST_F(Containers, TiffMayBeInStripsTilesOrPlanesAtAnyDepth) {
 }
 
 TEST_F(Containers, TiffSamplesMayHaveAnySize) {
-  expect_samples(load(tiff({3, 2}, {.bits = 1, .photometric = PHOTOMETRIC_MINISWHITE}, "\xA0\x40")), {0, 1, 0, 1, 0, 1}, 1);
+  expect_samples(load(tiff({3, 2}, {.bits = 1, .photometric = PHOTOMETRIC_MINISWHITE}, "\xA0\x40")),
+                 {0, 1, 0, 1, 0, 1}, 1);
   expect_samples(load(tiff({2, 1}, {.bits = 4}, "\x3F")), {3, 15}, 15);
   const std::string twelve = tiff({2, 1}, {.bits = 12}, "\xFF\xF1\x23");
   expect_samples(load(twelve), {4095, 0x123}, 4095);
   EXPECT_EQ(facts(twelve).file_depth, Depth::u16);
-  expect_samples(load(tiff({1, 1}, {.bits = 16, .photometric = PHOTOMETRIC_MINISWHITE}, "\1\0"s)), {65534}, 65535, 0.01F);
+  expect_samples(load(tiff({1, 1}, {.bits = 16, .photometric = PHOTOMETRIC_MINISWHITE}, "\1\0"s)), {65534},
+                 65535, 0.01F);
   expect_samples(load(tiff({1, 1}, {.bits = 64}, "\0\0\0\0\0\0\x04\xC0"s)), {-2.5}, 1);
-  const auto as = [](int format) { return [format](TIFF* file) { TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format); }; };
-  expect_samples(load(tiff({1, 1}, {.bits = 16, .more_tags = as(SAMPLEFORMAT_IEEEFP)}, "\0\xC1"s)), {-2.5}, 1);
-  expect_samples(load(tiff({1, 1}, {.bits = 16, .more_tags = as(SAMPLEFORMAT_INT)}, "\xFE\xFF")), {-2}, 32767);
+  const auto as = [](int format) {
+    return [format](TIFF* file) { TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, format); };
+  };
+  expect_samples(load(tiff({1, 1}, {.bits = 16, .more_tags = as(SAMPLEFORMAT_IEEEFP)}, "\0\xC1"s)), {-2.5},
+                 1);
+  expect_samples(load(tiff({1, 1}, {.bits = 16, .more_tags = as(SAMPLEFORMAT_INT)}, "\xFE\xFF")), {-2},
+                 32767);
 }
 
 TEST_F(Containers, TiffColourMayBeAPaletteInksOrLuma) {
@@ -106,23 +125,32 @@ TEST_F(Containers, TiffColourMayBeAPaletteInksOrLuma) {
     std::array<uint16_t, 6> entries{0, 1000, 0, 2000, 65535, 3000};
     TIFFSetField(file, TIFFTAG_COLORMAP, entries.data(), &entries[2], &entries[4]);
   };
-  expect_samples(load(tiff({2, 1}, {.bits = 1, .photometric = PHOTOMETRIC_PALETTE, .more_tags = palette}, "\x40")),
-                 {0, 0, 65535, 1000, 2000, 3000}, 65535, 0.01F);
+  expect_samples(
+      load(tiff({2, 1}, {.bits = 1, .photometric = PHOTOMETRIC_PALETTE, .more_tags = palette}, "\x40")),
+      {0, 0, 65535, 1000, 2000, 3000}, 65535, 0.01F);
   expect_samples(load(tiff({1, 1}, {8, 4, PHOTOMETRIC_SEPARATED}, "\0\x9B\xFF\xCC"s)), {51, 20, 0}, 255);
-  expect_samples(load(tiff({1, 1}, {.channels = 5, .photometric = PHOTOMETRIC_SEPARATED, .more_tags = extra_sample(EXTRASAMPLE_UNASSALPHA)},
-                           "\0\x9B\xFF\xCC\x07"s)), {51, 20, 0, 7}, 255);
+  expect_samples(load(tiff({1, 1},
+                           {.channels = 5,
+                            .photometric = PHOTOMETRIC_SEPARATED,
+                            .more_tags = extra_sample(EXTRASAMPLE_UNASSALPHA)},
+                           "\0\x9B\xFF\xCC\x07"s)),
+                 {51, 20, 0, 7}, 255);
 
   const auto full_chroma = [](TIFF* file) { TIFFSetField(file, TIFFTAG_YCBCRSUBSAMPLING, 1, 1); };
-  expect_samples(load(tiff({1, 2}, {.channels = 3, .photometric = PHOTOMETRIC_YCBCR, .more_tags = full_chroma}, "\x10\x80\x80\x20\x80\x80")),
-                 {16, 16, 16, 32, 32, 32}, 255);
+  expect_samples(
+      load(tiff({1, 2}, {.channels = 3, .photometric = PHOTOMETRIC_YCBCR, .more_tags = full_chroma},
+                "\x10\x80\x80\x20\x80\x80")),
+      {16, 16, 16, 32, 32, 32}, 255);
   const auto from_rgb = [](TIFF* file) { TIFFSetField(file, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB); };
-  expect_samples(load(tiff({1, 1}, {8, 3, PHOTOMETRIC_YCBCR, false, true, COMPRESSION_JPEG, "w", 1, from_rgb}, "\xC8\x64\x32")),
+  expect_samples(load(tiff({1, 1}, {8, 3, PHOTOMETRIC_YCBCR, false, true, COMPRESSION_JPEG, "w", 1, from_rgb},
+                           "\xC8\x64\x32")),
                  {200, 100, 50}, 255, 3);
 }
 
 TEST_F(Containers, TiffAlphaComesOutStraight) {
   const auto with = [&](const std::function<void(TIFF*)>& tags) {
-    return tiff({1, 1}, {.channels = 4, .photometric = PHOTOMETRIC_RGB, .more_tags = tags}, "\x0A\x14\x33\x33");
+    return tiff({1, 1}, {.channels = 4, .photometric = PHOTOMETRIC_RGB, .more_tags = tags},
+                "\x0A\x14\x33\x33");
   };
   expect_samples(load(with(extra_sample(EXTRASAMPLE_ASSOCALPHA))), {50, 100, 255, 51}, 255);
   expect_samples(load(with([](TIFF*) {})), {10, 20, 51, 51}, 255);
@@ -142,7 +170,8 @@ TEST_F(Containers, TiffIsTurnedUprightAndTellsOfItsPages) {
 
 TEST_F(Containers, ARawFileIsKnownUnderAnyName) {
   const auto dng = [](TIFF* file) { TIFFSetField(file, TIFFTAG_DNGVERSION, "\1\4\0\0"); };
-  EXPECT_TRUE(mentions(refusal(tiff({1, 1}, {.more_tags = dng}, "a"), "photo.tif"), {"camera raw", "convert"}));
+  EXPECT_TRUE(
+      mentions(refusal(tiff({1, 1}, {.more_tags = dng}, "a"), "photo.tif"), {"camera raw", "convert"}));
 }
 
 TEST_F(Containers, ExrMayBeHalfTiledOffsetOrLumaAndChroma) {

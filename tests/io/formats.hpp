@@ -30,7 +30,8 @@ inline Image noise_image(const ImageInfo& info) {
 }
 
 // In reading order, multiplied by `maximum`.
-inline void expect_samples(const Image& image, const Samples& expected, float maximum, float tolerance = 1e-3F) {
+inline void expect_samples(const Image& image, const Samples& expected, float maximum,
+                           float tolerance = 1e-3F) {
   const int channels = image.info().colour_channels() + (image.info().has_alpha() ? 1 : 0);
   ASSERT_EQ(image.size().area() * channels, expected.size());
   for (int i = 0; i < std::ssize(expected); ++i) {
@@ -51,7 +52,8 @@ class Formats : public ::testing::Test {
   [[nodiscard]] std::string refusal(std::string_view bytes, std::string_view name = "image") const {
     return error_of([&] { load_image(folder.with_file(name, bytes)); });
   }
-  [[nodiscard]] std::string saved(const Image& image, std::string_view name, const WriteOptions& options = {}) const {
+  [[nodiscard]] std::string saved(const Image& image, std::string_view name,
+                                  const WriteOptions& options = {}) const {
     save_image(image, folder / name, options);
     return read_file(folder / name);
   }

@@ -30,7 +30,9 @@ TEST_F(Formats, LosslessOnesKeepEveryBit) {
 
 TEST_F(Formats, TheContentDecidesWhateverTheName) {
   for (const std::string_view name : {"PHOTO.JPG", "a b é 照片.tiff", "raw.nef"}) {
-    EXPECT_TRUE(difference(load_image(folder.with_file(name, saved(numbered_blocks(), "a.png"))), numbered_blocks()).identical());
+    EXPECT_TRUE(
+        difference(load_image(folder.with_file(name, saved(numbered_blocks(), "a.png"))), numbered_blocks())
+            .identical());
   }
 }
 
@@ -94,13 +96,20 @@ TEST_F(Formats, PfmStartsAtTheBottomInEitherByteOrder) {
 TEST_F(Formats, BmpMayHaveRunsOrSixteenBits) {
   const auto bmp = [](char bits, char compression, const std::string& table, const std::string& pixels) {
     std::string file = "BM" + std::string(52, '\0');
-    for (const auto& [at, value] : {std::pair(10, static_cast<char>(54 + table.size())), {14, 40}, {18, 2}, {22, 1}, {26, 1}, {28, bits}, {30, compression}}) {
+    for (const auto& [at, value] : {std::pair(10, static_cast<char>(54 + table.size())),
+                                    {14, 40},
+                                    {18, 2},
+                                    {22, 1},
+                                    {26, 1},
+                                    {28, bits},
+                                    {30, compression}}) {
       file[at] = value;
     }
     return file + table + pixels;
   };
   expect_samples(load(bmp(8, 1, "\0\0\0\0\3\2\1\0"s, "\2\1\0\1"s)), {1, 2, 3, 1, 2, 3}, 255);
-  expect_samples(load(bmp(16, 3, "\0\xF8\0\0\xE0\7\0\0\x1F\0\0\0"s, "\0\xF8\xFF\x07"s)), {1, 0, 0, 0, 1, 1}, 1);
+  expect_samples(load(bmp(16, 3, "\0\xF8\0\0\xE0\7\0\0\x1F\0\0\0"s, "\0\xF8\xFF\x07"s)), {1, 0, 0, 0, 1, 1},
+                 1);
 }
 
 TEST_F(Formats, JpegIsCloseAndDropsAlpha) {
@@ -222,7 +231,9 @@ TEST_F(Formats, GifGivesItsFirstFrame) {
 TEST_F(Formats, AFileCutShortAnywhereIsRefused) {
   const Image image = noise_image({{9, 9}, Layout::rgb, Depth::u8});
   for (const std::string& file :
-       {saved(image, "a.png"), saved(image, "a.jpg"), saved(image, "a.npy"), saved(image, "a.webp"), saved(image, "a.tif"), saved(noise_image({{9, 9}, Layout::rgb, Depth::f32}), "a.exr"), "P5 2 2 255\nabcd"s}) {
+       {saved(image, "a.png"), saved(image, "a.jpg"), saved(image, "a.npy"), saved(image, "a.webp"),
+        saved(image, "a.tif"), saved(noise_image({{9, 9}, Layout::rgb, Depth::f32}), "a.exr"),
+        "P5 2 2 255\nabcd"s}) {
     for (size_t length = 12; length < file.size(); length += 1 + (file.size() - length) / 8) {
       EXPECT_TRUE(mentions(refusal(file.substr(0, length), "cut.png"), {"cut.png", "cut short"})) << length;
     }
@@ -249,7 +260,8 @@ TEST_F(Formats, AHeaderThatClaimsAHugeImageIsRefusedBeforeAnyPixelIsRead) {
   EXPECT_TRUE(
       mentions(refusal(jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\x9C\x40\x9C\x40")), {"cut short"}));
   EXPECT_TRUE(mentions(refusal("GIF89a\x80\x3E\x80\x3E\0\0\0;"s), {"cut short"}));  // 16000x16000
-  EXPECT_TRUE(mentions(refusal(jpeg.replace(jpeg.find("\xFF\xC0") + 1, 1, "\xC9")), {"cut short"}));  // Arithmetic.
+  EXPECT_TRUE(
+      mentions(refusal(jpeg.replace(jpeg.find("\xFF\xC0") + 1, 1, "\xC9")), {"cut short"}));  // Arithmetic.
 
   std::string tiff = saved(numbered_blocks(), "a.tif");
   for (const std::string& entry : {"\0\1\3\0\1\0\0\0"s, "\1\1\3\0\1\0\0\0"s, "\x16\1\3\0\1\0\0\0"s}) {

@@ -25,7 +25,8 @@ std::string with_marker(std::string jpeg, char marker, const std::string& data) 
 // It goes before the first chunk of the type `next`.
 std::string with_chunk(std::string png, const std::string& type_and_data, const char* next) {
   const uLong checksum = crc32(0, reinterpret_cast<const Bytef*>(type_and_data.data()), type_and_data.size());
-  return png.insert(png.find(next) - 4, big_endian(type_and_data.size() - 4, 4) + type_and_data + big_endian(checksum, 4));
+  return png.insert(png.find(next) - 4,
+                    big_endian(type_and_data.size() - 4, 4) + type_and_data + big_endian(checksum, 4));
 }
 
 std::string orientation_block(char orientation) {
@@ -36,13 +37,16 @@ std::string orientation_block(char orientation) {
 std::string numbers_of_blocks(const Image& image) {
   std::string blocks;
   for (int y = 4; y < image.size().height; y += 8) {
-    for (int x = 4; x < image.size().width; x += 8) blocks += std::to_string(std::lround(image.at(x, y, 0) * 255 / 40));
+    for (int x = 4; x < image.size().width; x += 8)
+      blocks += std::to_string(std::lround(image.at(x, y, 0) * 255 / 40));
   }
   return blocks;
 }
 
 Exif camera_exif() {
-  return {.main = {{0x010F, {2, "A maker\0"s}}, {0x011A, {5, "\x2C\1\0\0\1\0\0\0"s}}, {0x011B, {5, "\x2C\1\0\0\1\0\0\0"s}}},
+  return {.main = {{0x010F, {2, "A maker\0"s}},
+                   {0x011A, {5, "\x2C\1\0\0\1\0\0\0"s}},
+                   {0x011B, {5, "\x2C\1\0\0\1\0\0\0"s}}},
           .photo = {{0x829A, {5, "\1\0\0\0\xFA\0\0\0"s}}, {0x927C, {7, "Apple iOS\0 note"s}}},
           .gps = {{1, {2, "N\0"s}}}};
 }
@@ -54,9 +58,10 @@ TEST_F(Metadata, EveryOrientationComesOutUprightAndIsNotAppliedTwice) {
     const std::string exif = orientation_block(orientation);
     std::string webp = saved(numbered_blocks(), "a.webp", {100, format_exif(camera_exif())});
     webp[webp.rfind("\x12\x01\x03\0\x01\0\0\0"s) + 8] = orientation;
-    for (const std::string& file : {with_marker(saved(numbered_blocks(), "a.jpg"), '\xE1', "Exif\0\0"s + exif),
-                                    with_chunk(saved(numbered_blocks(), "a.png"), "eXIf" + exif, "IDAT"),
-                                    with_chunk(saved(numbered_blocks(), "a.png"), "eXIf" + exif, "IEND"), webp}) {
+    for (const std::string& file :
+         {with_marker(saved(numbered_blocks(), "a.jpg"), '\xE1', "Exif\0\0"s + exif),
+          with_chunk(saved(numbered_blocks(), "a.png"), "eXIf" + exif, "IDAT"),
+          with_chunk(saved(numbered_blocks(), "a.png"), "eXIf" + exif, "IEND"), webp}) {
       // Even EXIF that was never made upright.
       const Image upright = load(saved(load(file), "b.jpg", {.exif = exif}));
       ASSERT_EQ(upright.size().width, orientation < 5 ? 24 : 16);
@@ -68,7 +73,8 @@ TEST_F(Metadata, EveryOrientationComesOutUprightAndIsNotAppliedTwice) {
 TEST_F(Metadata, ExifSurvivesEveryFormatThatHasIt) {
   Exif exif = camera_exif();
   exif.orientation = 6;
-  const std::string photo = with_marker(saved(numbered_blocks(), "a.jpg"), '\xE1', "Exif\0\0"s + format_exif(exif));
+  const std::string photo =
+      with_marker(saved(numbered_blocks(), "a.jpg"), '\xE1', "Exif\0\0"s + format_exif(exif));
   exif.orientation = 1;
   exif.photo.insert({{0xA001, {3, "\1\0"s}}, {0xA002, {4, "\x10\0\0\0"s}}, {0xA003, {4, "\x18\0\0\0"s}}});
   for (const std::string_view name : {"b.jpg", "b.png", "b.webp", "b.tif"}) {
@@ -80,10 +86,12 @@ TEST_F(Metadata, ExifSurvivesEveryFormatThatHasIt) {
 
 TEST_F(Metadata, ExifThatIsDamagedOrTooLongCostsNoPixels) {
   const std::string jpeg = saved(numbered_blocks(), "a.jpg");
-  EXPECT_EQ(numbers_of_blocks(load(with_marker(jpeg, '\xE1', "Exif\0\0II*\0\xFF\xFF\xFF\xFF and more"s))), "012345");
+  EXPECT_EQ(numbers_of_blocks(load(with_marker(jpeg, '\xE1', "Exif\0\0II*\0\xFF\xFF\xFF\xFF and more"s))),
+            "012345");
   Exif exif = camera_exif();
   exif.photo[0x9286] = {7, std::string(70000, 'x')};
-  EXPECT_EQ(parse_exif(facts(saved(numbered_blocks(), "a.jpg", {.exif = format_exif(exif)})).exif).main, exif.main);
+  EXPECT_EQ(parse_exif(facts(saved(numbered_blocks(), "a.jpg", {.exif = format_exif(exif)})).exif).main,
+            exif.main);
 }
 
 TEST_F(Metadata, AnAnimatedPngTellsOfItsFrames) {
@@ -103,7 +111,8 @@ std::string bytes_of(cmsHPROFILE profile) {
 // A gamma of 0 stands for the curve of sRGB.
 std::string rgb_profile(const cmsCIExyYTRIPLE& primaries, double gamma) {
   constexpr std::array srgb{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
-  cmsToneCurve* curve = gamma > 0 ? cmsBuildGamma(nullptr, gamma) : cmsBuildParametricToneCurve(nullptr, 4, srgb.data());
+  cmsToneCurve* curve =
+      gamma > 0 ? cmsBuildGamma(nullptr, gamma) : cmsBuildParametricToneCurve(nullptr, 4, srgb.data());
   const std::array curves{curve, curve, curve};
   const cmsCIExyY d65{0.3127, 0.329, 1};
   const std::string bytes = bytes_of(cmsCreateRGBProfile(&d65, &primaries, curves.data()));
@@ -117,7 +126,8 @@ std::string with_profile(const std::string& file, const std::string& profile) {
   if (!file.starts_with("\x89PNG")) return with_marker(file, '\xE2', "ICC_PROFILE\0\1\1"s + profile);
   std::string packed(compressBound(profile.size()), '\0');
   uLongf length = packed.size();
-  compress(reinterpret_cast<Bytef*>(packed.data()), &length, reinterpret_cast<const Bytef*>(profile.data()), profile.size());
+  compress(reinterpret_cast<Bytef*>(packed.data()), &length, reinterpret_cast<const Bytef*>(profile.data()),
+           profile.size());
   return with_chunk(file, "iCCPname\0\0"s + packed.substr(0, length), "IDAT");
 }
 
@@ -126,15 +136,18 @@ TEST_F(Metadata, WideGamutsBecomeSrgbAndKeepWhatLiesOutside) {
   for (const char* pixels : {"P3 2 1 255 255 0 0 119 119 119", "P3 2 1 65535 65535 0 0 30583 30583 30583"}) {
     const std::string png = saved(load(pixels), "a.png");
     const std::string p3 = with_profile(png, display_p3());
-    expect_samples(load(p3), {1.0931F, -0.04206F * 12.92F, -0.01964F * 12.92F, 0.46667F, 0.46667F, 0.46667F}, 1, 2e-3F);
+    expect_samples(load(p3), {1.0931F, -0.04206F * 12.92F, -0.01964F * 12.92F, 0.46667F, 0.46667F, 0.46667F},
+                   1, 2e-3F);
     EXPECT_EQ(facts(p3).file_depth, load(pixels).info().depth);
     EXPECT_NE(facts(p3).converted_from, "");
     EXPECT_TRUE(difference(load(p3, {.ignore_profile = true}), load(pixels)).identical());
 
-    const std::string adobe = with_profile(png, rgb_profile({{0.64, 0.33, 1}, {0.21, 0.71, 1}, {0.15, 0.06, 1}}, 563.0 / 256));
+    const std::string adobe =
+        with_profile(png, rgb_profile({{0.64, 0.33, 1}, {0.21, 0.71, 1}, {0.15, 0.06, 1}}, 563.0 / 256));
     expect_samples(load(adobe), {1.1582F, 0, 0, 0.46972F, 0.46972F, 0.46972F}, 1, 2e-3F);
   }
-  const std::string jpeg = with_profile(saved(load("P3 1 1 255 200 100 50"), "a.jpg", {.quality = 100}), display_p3());
+  const std::string jpeg =
+      with_profile(saved(load("P3 1 1 255 200 100 50"), "a.jpg", {.quality = 100}), display_p3());
   expect_samples(load(jpeg), {215, 93, 31}, 255, 2);
 }
 
@@ -166,7 +179,8 @@ std::string press_profile() {
   cmsSetColorSpace(profile, cmsSigCmykData);
   cmsSetPCS(profile, cmsSigLabData);
   std::vector<cmsUInt16Number> corners;
-  for (int i = 0; i < 16; ++i) corners.insert(corners.end(), {static_cast<uint16_t>(i % 2 == 0 ? 0xFF00 : 0), 0x8000, 0x8000});
+  for (int i = 0; i < 16; ++i)
+    corners.insert(corners.end(), {static_cast<uint16_t>(i % 2 == 0 ? 0xFF00 : 0), 0x8000, 0x8000});
   cmsPipeline* table = cmsPipelineAlloc(nullptr, 4, 3);
   cmsPipelineInsertStage(table, cmsAT_END, cmsStageAllocCLut16bit(nullptr, 2, 4, 3, corners.data()));
   cmsWriteTag(profile, cmsSigAToB0Tag, table);
@@ -177,8 +191,8 @@ std::string press_profile() {
 TEST_F(Metadata, CmykGoesThroughItsProfile) {
   const std::string profile = press_profile();
   const auto number = [](size_t value) { return ExifValue{3, {static_cast<char>(value), '\0'}}; };
-  const ExifDirectory tags{{256, number(1)}, {257, number(1)}, {258, number(8)}, {262, number(5)}, {273, number(8)},
-                           {277, number(4)}, {279, number(4)}, {34675, {7, profile}}};
+  const ExifDirectory tags{{256, number(1)}, {257, number(1)}, {258, number(8)}, {262, number(5)},
+                           {273, number(8)}, {277, number(4)}, {279, number(4)}, {34675, {7, profile}}};
   const std::string tiff = "II*\0\x0C\0\0\0\xFF\0\0\x66"s + format_directory(tags, 12, false);
   expect_samples(load(tiff), {144.6F, 144.6F, 144.6F}, 255, 1);  // L* is 60.
   expect_samples(load(tiff, {.ignore_profile = true}), {0, 153, 153}, 255);

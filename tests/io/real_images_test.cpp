@@ -78,7 +78,8 @@ TEST_F(RealImages, OnlyProfilesOtherThanSrgbAreConverted) {
     if (!is_readable(row)) continue;
     const ImageReader reader(real_images() / row[path]);
     const bool has_other_profile = row[path].starts_with("icc/");
-    EXPECT_EQ(!reader.facts().converted_from.empty(), has_other_profile) << row[path] << reader.facts().converted_from;
+    EXPECT_EQ(!reader.facts().converted_from.empty(), has_other_profile)
+        << row[path] << reader.facts().converted_from;
     EXPECT_EQ(joined(reader.facts().notes), "");
   }
 }

@@ -45,8 +45,10 @@ TEST_F(Rows, BandsGiveTheSameAsWholeImagesInEveryFormat) {
 
 TEST_F(Rows, RealFilesSayWhyTheyNeedTheWholeImage) {
   if (!fs::exists(real_images() / "MANIFEST.tsv")) GTEST_SKIP() << "there are no real images";
-  for (const auto& [name, why] : {std::pair("jpeg/cat.jpg", "progressive"), {"exif/Landscape_6.jpg", "turned"},
-                                  {"pngsuite/basi2c16.png", "interlaced"}, {"bmp/pal8rle.bmp", "one piece"}}) {
+  for (const auto& [name, why] : {std::pair("jpeg/cat.jpg", "progressive"),
+                                  {"exif/Landscape_6.jpg", "turned"},
+                                  {"pngsuite/basi2c16.png", "interlaced"},
+                                  {"bmp/pal8rle.bmp", "one piece"}}) {
     ImageReader reader(real_images() / name);
     EXPECT_TRUE(mentions(reader.whole_image_need().reason, {why}));
     EXPECT_GE(reader.whole_image_need().bytes, reader.info().bytes());

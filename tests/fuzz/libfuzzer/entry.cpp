@@ -15,7 +15,8 @@ const Parser* chosen = nullptr;
 void write_seeds(const Parser& parser) {
   const std::filesystem::path folder = "corpus/" + parser.name;
   std::filesystem::create_directories(folder);
-  for (size_t i = 0; i < parser.seeds.size(); ++i) write_file(folder / ("seed" + std::to_string(i)), parser.seeds[i]);
+  for (size_t i = 0; i < parser.seeds.size(); ++i)
+    write_file(folder / ("seed" + std::to_string(i)), parser.seeds[i]);
 
   constexpr std::string_view digits = "0123456789ABCDEF";
   std::string dictionary;
