@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "graph/chain.hpp"
 #include "graph/graph_json.hpp"

@@ -5,6 +5,7 @@
 #include <tiffio.h>
 #include <webp/mux.h>
 
+#include <array>
 #include <functional>
 
 #include "formats.hpp"

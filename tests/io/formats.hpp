@@ -3,6 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+#include <cstring>
+
 #include "core/dice.hpp"
 #include "core/difference.hpp"
 #include "core/text.hpp"

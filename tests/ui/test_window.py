@@ -211,7 +211,7 @@ class WindowTest(WindowCase):
         self.assert_shows(window, 200, 100, 0)
         self.assertEqual(self.export(window, "gap.png")[:3], bytes((200, 100, 0)))
 
-    def test_an_input_has_levels_and_an_export_has_a_quality_and_tells_what_it_drops(self) -> None:
+    def test_an_input_has_levels(self) -> None:
         (self.folder / "film.pgm").write_bytes(2 * (b"P5 16 16 65535\n" + b"\x03\x33" * 256))
         window = self.start("film.pgm", "--chain", "input white=4095")
         self.assert_shows(window, 51, 51, 51)
@@ -221,6 +221,9 @@ class WindowTest(WindowCase):
         window.enter("1365")
         self.assert_shows(window, 153, 153, 153)
 
+    def test_an_export_has_a_quality_and_tells_what_it_drops(self) -> None:
+        window = self.start("ramp.npy", "--chain", "noise 0.2 | expression 'a = 0.5'")
+
         def exported(name: str, across: float) -> int:
             window.key("ctrl+e")
             window.write(name)
@@ -229,7 +232,6 @@ class WindowTest(WindowCase):
             window.wait("the export", lambda state: f"{name} loses its alpha" in state["message"])
             return (self.folder / name).stat().st_size
 
-        window = self.start("ramp.npy", "--chain", "noise 0.2 | expression 'a = 0.5'")
         self.assertLess(exported("rough.jpg", 0.1), exported("fine.jpg", 0.95))
 
     def test_nothing_is_lost_unasked(self) -> None:
