@@ -176,7 +176,7 @@ std::vector<StageId> textured_reads(const Pipeline& pipeline, const Group& group
     const MemoryPath path = path_of(pipeline, id);
     const bool fetches = uses_texture(path) && backing_of(path) == backing;
     for (const StageId input : stage.far()) fetched[input] = fetched[input] || fetches;
-    if (!fetched[id] && !(fetches && stage.kind != StageKind::gather)) continue;
+    if (!fetched[id] && (!fetches || stage.kind == StageKind::gather)) continue;
     for (const StageId input : stage.near()) fetched[input] = true;
   }
   std::vector<StageId> reads = group.reads;
