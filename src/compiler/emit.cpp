@@ -365,7 +365,7 @@ class Emitter {
 
   void stencil(const Reader& reader) {
     const StageId id = reader.stage;
-    if (reader.has_apron()) return call(id, text("tile", *reader.tile, ".window(patch)"));
+    if (reader.tile && reader.has_apron()) return call(id, text("tile", *reader.tile, ".window(patch)"));
     const Stage& stage = pipeline_[id];
     const std::string window =
         reader.tile ? text("hybrid_window(patch, tile", *reader.tile, ", Region<", text_of(region_), ">{}, ")
