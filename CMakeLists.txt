@@ -28,7 +28,7 @@ include(cmake/embed.cmake)
 
 add_subdirectory(src/core)
 add_subdirectory(kernels)
-foreach(layer graph io compiler backend cpu cuda engine cli app)
+foreach(layer graph io compiler backend cpu cuda engine export cli app)
   add_subdirectory(src/${layer})
 endforeach()
 

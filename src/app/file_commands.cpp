@@ -218,6 +218,20 @@ void FileCommands::draw_export_options(const fs::path& path) {
         {palette::dim});
 }
 
+void FileCommands::export_kernels() {
+  const fs::path& graph = lab_.document.file();
+  browser_.open({.title = "Export the fused graph as CUDA source",
+                 .button = "Export",
+                 .folder = nearby_folder(last_export_),
+                 .name = (graph.empty() ? "graph" : graph.stem().string()) + ".cu",
+                 .extensions = {".cu"},
+                 .writing = true,
+                 .use = [this](const fs::path& path) {
+                   kernel_export_.start(path);
+                   last_export_ = path;
+                 }});
+}
+
 void FileCommands::quit() {
   after_securing_work([this] {
     lab_.message.reset();
@@ -236,6 +250,7 @@ void FileCommands::after_securing_work(Action action) {
 }
 
 void FileCommands::draw_dialogs() {
+  kernel_export_.poll();
   if (const std::optional<std::string> title = example_menu_.draw(probe_)) {
     const std::string_view json = std::ranges::find(examples(), *title, &Example::title)->json;
     after_securing_work([this, json] { lab_.open(parse_graph(json)); });

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "app/file_browser.hpp"
+#include "app/kernel_export.hpp"
 #include "app/search_menu.hpp"
 
 namespace fuselab {
@@ -29,6 +30,7 @@ class FileCommands {
     save_as_and_then([] {});
   }
   void export_image();
+  void export_kernels();
   void quit();
 
   void draw_dialogs();
@@ -54,6 +56,7 @@ class FileCommands {
   Lab& lab_;
   Probe& probe_;
   FileBrowser browser_;
+  KernelExport kernel_export_{lab_};
   SearchMenu example_menu_{"example"};
   Action awaiting_answer_;  // Set while the user is asked about unsaved work.
   std::filesystem::path last_export_;

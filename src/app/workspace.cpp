@@ -166,6 +166,7 @@ Command Workspace::file_menu() {
                    {ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S},
                    [this] { files_.save_as(); }},
                   {"Export image...", {ImGuiMod_Ctrl | ImGuiKey_E}, [this] { files_.export_image(); }},
+                  {"Export CUDA source...", {ImGuiMod_Ctrl | ImGuiMod_Alt | ImGuiKey_E}, [this] { files_.export_kernels(); }},
                   {"Save screenshot", {ImGuiKey_F12}, [this] { screenshot_asked_ = true; }},
                   {},
                   {"Quit", {ImGuiMod_Ctrl | ImGuiKey_Q}, [this] { files_.quit(); }},

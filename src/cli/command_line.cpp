@@ -40,8 +40,8 @@ void add_mode(CLI::App& app, Mode& mode) {
                    "As few kernels as pays (the default), or one for each filter");
 }
 
-CLI::Option* add_depth(CLI::App& app, auto& depth, const std::string& help) {
-  return add_choice<Depth>(app, "--depth", depth, {{"8", Depth::u8}, {"16", Depth::u16}, {"32", Depth::f32}},
+CLI::Option* add_depth(CLI::App& app, auto& depth, const std::string& help, const char* flag = "--depth") {
+  return add_choice<Depth>(app, flag, depth, {{"8", Depth::u8}, {"16", Depth::u16}, {"32", Depth::f32}},
                            help);
 }
 
@@ -91,6 +91,13 @@ CLI::Option* add_rectangle(CLI::App& app, const std::string& flag, std::optional
   return app.add_option_function<std::string>(flag, store, help)->type_name("X,Y,W,H");
 }
 
+void add_card(CLI::App& app, std::string& key) {
+  Choices<std::string> cards{{"auto", ""}};
+  for (const Card& card : known_cards()) cards.emplace_back(card.key, card.key);
+  add_choice<std::string>(app, "--card,--profile", key, cards,
+                          "The card to plan for; auto is this machine's, or else a recent one");
+}
+
 void add_scored_part(CLI::App& app, ScoredPart& part) {
   app.add_flag("--luma", part.luma, "Score the Y of BT.601, in studio range, as upscaling papers do");
   app.add_option("--crop", part.crop, "Leave out N pixels at each edge")
@@ -122,6 +129,7 @@ class CommandLine {
     add_common_options(app_);
     add_apply();
     add_explain();
+    add_export();
     add_bench();
     add_compare();
     add_tune();
@@ -241,14 +249,32 @@ class CommandLine {
     add_graph(app, explain_.graph);
     add_assumed_image(app, explain_.image);
     add_mode(app, explain_.mode);
-    Choices<std::string> cards{{"auto", ""}};
-    for (const Card& card : known_cards()) cards.emplace_back(card.key, card.key);
-    add_choice<std::string>(app, "--card,--profile", explain_.card, cards,
-                            "The card to plan for; auto is this machine's, or else a recent one");
+    add_card(app, explain_.card);
     app.add_flag("--source", explain_.source, "Print each kernel's CUDA source");
     app.add_flag("--inspect", explain_.inspect,
                  "Compile them, and add registers, occupancy, rates and, on a GPU, times");
     app.add_flag("--ptx", explain_.ptx, "Inspect, and print each kernel's PTX");
+  }
+
+  void add_export() {
+    CLI::App& app = add_command(
+        "export", "Write the fused graph as one CUDA file that needs nothing of Fuselab",
+        {"export denoise.json -o denoise.cu", "export --chain \"luma | sobel\" -o edges.cu --depth 16 --main"},
+        [this] {
+          if (graph_file_ && export_.graph.given()) throw UsageError("give the graph once: as GRAPH, --graph or --chain");
+          if (graph_file_) export_.graph.file = graph_file_;
+          return export_command(export_, backend_, console_);
+        });
+    app.add_option("GRAPH", graph_file_, "A graph file, as with --graph")->type_name("");
+    add_graph(app, export_.graph);
+    app.add_option("-o,--output", export_.output, "The file to write")->type_name("FILE.cu")->required();
+    app.add_option("--name", export_.name, "The namespace is fuselab::NAME; the file's name by default")->type_name("NAME");
+    add_assumed_image(app, export_.image).front()->description("The size to plan for; 3840x2160 by default");
+    add_depth(app, export_.output_depth, "Bits a sample of the outputs, if not as --depth", "--output-depth");
+    app.add_flag("--alpha", export_.alpha, "The inputs have transparency");
+    add_card(app, export_.card);
+    app.add_flag("--only-this-size", export_.only_this_size, "Refuse other sizes, which can make a resize quicker");
+    app.add_flag("--main", export_.with_main, "Add a main() that checks it against the lab's result, and times it");
   }
 
   void add_bench() {
@@ -366,10 +392,12 @@ class CommandLine {
   std::optional<std::string> filter_folder_;
   ApplyOptions apply_;
   ExplainOptions explain_;
+  ExportCommandOptions export_;
   BenchOptions bench_;
   CompareOptions compare_;
   TuneOptions tune_;
   VerifyOptions verify_;
+  std::optional<std::string> graph_file_;
   std::string filter_name_;
   bool markdown_ = false;
 };

@@ -41,6 +41,15 @@ struct ExplainOptions {
 };
 bool explain_command(const ExplainOptions& options, BackendChoice backend, const Console& console);
 
+struct ExportCommandOptions {
+  GraphSource graph;
+  AssumedImage image;
+  std::string output, name, card;
+  std::optional<Depth> output_depth;
+  bool alpha = false, only_this_size = false, with_main = false;
+};
+bool export_command(const ExportCommandOptions& options, BackendChoice backend, const Console& console);
+
 struct BenchOptions {
   std::vector<std::string> workloads;
   GraphSource graph;

@@ -1,0 +1,128 @@
+#include "export/header_bundle.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <vector>
+
+#include "compiler/kernel_headers.hpp"
+#include "core/error.hpp"
+
+namespace fuselab {
+
+std::span<const EmbeddedFile> export_sources();
+
+namespace {
+
+std::string_view text_of(std::string path) {
+  if (path == "host/pass.hpp") path = "export/runtime/pass.hpp";
+  for (const EmbeddedFile& file : export_sources()) {
+    if (file.path == "src/" + path || file.path == "kernels/" + path) return file.text;
+  }
+  const auto found = std::ranges::find(kernel_sources(), path, &EmbeddedFile::path);
+  // The stand-in for host/pass.hpp has no images.
+  if (found == kernel_sources().end() || found->text.find("HostImage") != std::string_view::npos)
+    throw Error("it needs " + path + ", which only the lab has");
+  return found->text;
+}
+
+std::vector<std::string> lines_of(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const auto line : std::views::split(text, '\n')) lines.emplace_back(line.begin(), line.end());
+  return lines;
+}
+
+// Of `#ifdef __CUDACC__`, only the first branch stays.
+std::vector<std::string> without_host_forms(const std::vector<std::string>& lines) {
+  enum class Branch { other, device, host };
+  std::vector<Branch> open;
+  std::vector<std::string> kept;
+  for (const std::string& line : lines) {
+    if (line.starts_with("#if")) open.push_back(line == "#ifdef __CUDACC__" ? Branch::device : Branch::other);
+    const bool is_switch = line.starts_with("#if") || line.starts_with("#else") || line.starts_with("#endif");
+    const bool is_ours = is_switch && open.back() != Branch::other;
+    if (is_ours && line.starts_with("#else")) open.back() = Branch::host;
+    if (!is_ours && std::ranges::count(open, Branch::host) == 0) kept.push_back(line);
+    if (line.starts_with("#endif")) open.pop_back();
+  }
+  return kept;
+}
+
+// Not in the comment, nor in quotes.
+void replace_in_code(std::string& line, std::string_view from, std::string_view to) {
+  bool is_quoted = false;
+  for (size_t at = 0; at < line.size() && (is_quoted || line.compare(at, 2, "//") != 0); ++at) {
+    is_quoted = is_quoted != (line[at] == '"');
+    if (is_quoted || line.compare(at, from.size(), from) != 0) continue;
+    line.replace(at, from.size(), to);
+    at += to.size() - 1;
+  }
+}
+
+// Marks the products in the functions that run on the GPU, as runtime/unfused.hpp explains. clang-format puts a
+// space on both sides of a product's star, and of no other.
+void keep_products_unfused(std::vector<std::string>& lines) {
+  bool is_inside = false;
+  long depth = 0;
+  for (std::string& line : lines) {
+    if (line == "LIFT_OPERATOR(*)") {
+      line = R"(template <class A, class B>
+  requires AnyCompound<A, B>
+PIXEL_FN auto operator*(const A& a, const B& b) {
+  if constexpr (is_same<B, Unfused>) {
+    return a;
+  } else if constexpr (requires { a.value; }) {
+    return a.value * b;
+  } else {
+    return elementwise([](const auto& u, const auto& v) { return u *unfused* v; }, a, b);
+  }
+})";
+      continue;
+    }
+    is_inside |= line.find("PIXEL_FN ") != std::string::npos && !line.starts_with('#');
+    if (!is_inside) continue;
+    if (line.ends_with(" *")) line += ' ';
+    replace_in_code(line, " * ", " *unfused* ");
+    if (line.ends_with(' ')) line.pop_back();
+    depth += std::ranges::count(line, '{') - std::ranges::count(line, '}');
+    is_inside = depth > 0 || line.find('}') == std::string::npos;
+  }
+}
+
+}  // namespace
+
+void HeaderBundle::add(const std::string& path) {
+  if (!added_.insert(path).second) return;
+  std::vector<std::string> lines = lines_of(text_of(path));
+  if (!keeps_host_forms_) lines = without_host_forms(lines);
+  // What lib/gpu and lib/access.hpp multiply is whole numbers, or whole pixels.
+  const bool has_math = !path.starts_with("lib/gpu/") && !path.starts_with("export/") && path != "lib/access.hpp";
+  if (has_math) keep_products_unfused(lines);
+
+  std::string body;
+  for (std::string& line : lines) {
+    constexpr std::string_view include = "#include \"";
+    if (line.starts_with(include)) {
+      add(line.substr(include.size(), line.rfind('"') - include.size()));
+    } else if (line.starts_with("#include <")) {
+      standard_includes_.insert(line);
+    } else if (line != "#pragma once" && !(line.empty() && body.ends_with("\n\n"))) {
+      // NVRTC lets the GPU call any function. nvcc must be told of those that both sides call.
+      replace_in_code(line, "PIXEL_FN constexpr ", "__host__ __device__ __forceinline__ constexpr ");
+      if (line.starts_with("constexpr ")) line = "inline " + line;  // Or nvcc warns of each unused constant.
+      if (line.starts_with("#define ")) macros_.insert(line.substr(8, line.find_first_of(" (", 8) - 8));
+      body += line + '\n';
+    }
+  }
+  text_ += "// ---- " + path + " ----\n" + body;
+}
+
+bool can_bundle(const std::string& path) {
+  try {
+    HeaderBundle().add(path);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace fuselab
