@@ -19,7 +19,8 @@ class KernelExport {
     if (path.extension() != ".cu") throw Error("The name of a CUDA file must end in .cu.");
     ExportOptions options{.name = path.stem().string()};
     if (const std::vector<std::string> inputs = lab_.graph().ids_of(input_filter); !inputs.empty()) {
-      if (const SharedImage image = lab_.image_of(*lab_.graph().find(inputs.front()))) options.input = image->info();
+      if (const SharedImage image = lab_.image_of(*lab_.graph().find(inputs.front())))
+        options.input = image->info();
     }
     options.output_depth = options.input.depth;
     study_.ask({lab_.graph(), options, path});

@@ -257,24 +257,29 @@ class CommandLine {
   }
 
   void add_export() {
-    CLI::App& app = add_command(
-        "export", "Write the fused graph as one CUDA file that needs nothing of Fuselab",
-        {"export denoise.json -o denoise.cu", "export --chain \"luma | sobel\" -o edges.cu --depth 16 --main"},
-        [this] {
-          if (graph_file_ && export_.graph.given()) throw UsageError("give the graph once: as GRAPH, --graph or --chain");
-          if (graph_file_) export_.graph.file = graph_file_;
-          return export_command(export_, backend_, console_);
-        });
+    CLI::App& app =
+        add_command("export", "Write the fused graph as one CUDA file that needs nothing of Fuselab",
+                    {"export denoise.json -o denoise.cu",
+                     "export --chain \"luma | sobel\" -o edges.cu --depth 16 --main"},
+                    [this] {
+                      if (graph_file_ && export_.graph.given())
+                        throw UsageError("give the graph once: as GRAPH, --graph or --chain");
+                      if (graph_file_) export_.graph.file = graph_file_;
+                      return export_command(export_, backend_, console_);
+                    });
     app.add_option("GRAPH", graph_file_, "A graph file, as with --graph")->type_name("");
     add_graph(app, export_.graph);
     app.add_option("-o,--output", export_.output, "The file to write")->type_name("FILE.cu")->required();
-    app.add_option("--name", export_.name, "The namespace is fuselab::NAME; the file's name by default")->type_name("NAME");
+    app.add_option("--name", export_.name, "The namespace is fuselab::NAME; the file's name by default")
+        ->type_name("NAME");
     add_assumed_image(app, export_.image).front()->description("The size to plan for; 3840x2160 by default");
     add_depth(app, export_.output_depth, "Bits a sample of the outputs, if not as --depth", "--output-depth");
     app.add_flag("--alpha", export_.alpha, "The inputs have transparency");
     add_card(app, export_.card);
-    app.add_flag("--only-this-size", export_.only_this_size, "Refuse other sizes, which can make a resize quicker");
-    app.add_flag("--main", export_.with_main, "Add a main() that checks it against the lab's result, and times it");
+    app.add_flag("--only-this-size", export_.only_this_size,
+                 "Refuse other sizes, which can make a resize quicker");
+    app.add_flag("--main", export_.with_main,
+                 "Add a main() that checks it against the lab's result, and times it");
   }
 
   void add_bench() {

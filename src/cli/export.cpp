@@ -37,8 +37,8 @@ bool export_command(const ExportCommandOptions& options, BackendChoice choice, c
   }
   for (const std::string& notice : file.notices) console.note(notice);
   console.out << "Wrote fuselab::" << file.name << "::launch() to " << options.output << ": "
-              << counted(file.kernels, "kernel") << " with " << counted(file.params.size(), "parameter") << ", "
-              << (file.is_tuned ? "tuned on " : "planned for ") << file.card << ".\n";
+              << counted(file.kernels, "kernel") << " with " << counted(file.params.size(), "parameter")
+              << ", " << (file.is_tuned ? "tuned on " : "planned for ") << file.card << ".\n";
   return true;
 }
 

@@ -11,7 +11,7 @@ namespace fuselab {
 
 struct Blueprint {
   ExportOptions options;
-  ExportedFile summary;  // All but the text.
+  ExportedFile summary;             // All but the text.
   std::vector<NodeRecipe> recipes;  // Each after its inputs.
   std::shared_ptr<const Pipeline> pipeline;
   Plan plan;

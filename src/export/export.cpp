@@ -2,6 +2,7 @@
 
 #include "backend/instruments.hpp"
 #include "compiler/cards.hpp"
+#include "compiler/refusals.hpp"
 #include "core/hash.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/dry_run.hpp"
@@ -21,7 +22,8 @@ Graph exportable_part(Graph graph, std::vector<std::string>& notices) {
   std::set<std::string> needed;
   for (const Node* node : evaluation_order(graph, graph.ids_of(output_filter))) needed.insert(node->id);
   std::erase_if(graph.nodes, [&](const Node& node) {
-    if (!needed.contains(node.id)) notices.push_back("The node " + in_quotes(node.id) + " leads to no output, and is left out.");
+    if (!needed.contains(node.id))
+      notices.push_back("The node " + in_quotes(node.id) + " leads to no output, and is left out.");
     return !needed.contains(node.id);
   });
   for (Node& node : graph.nodes) {
@@ -31,8 +33,10 @@ Graph exportable_part(Graph graph, std::vector<std::string>& notices) {
       const bool is_texture = option.starts_with("texture") || option == "hybrid";
       if (!is_texture && (option != "global" || std::string_view(name) != "taps")) continue;
       node.plan.erase(name);
-      notices.push_back("The choice " + node.id + ".plan." + name + "=" + option + " is not exported, as launch() makes no " +
-                        (is_texture ? "texture" : "copy from the host") + ". The planner's own choice gives the same bits.");
+      notices.push_back("The choice " + node.id + ".plan." + name + "=" + option +
+                        " is not exported, as launch() makes no " +
+                        (is_texture ? "texture" : "copy from the host") +
+                        ". The planner's own choice gives the same bits.");
     }
   }
   if (graph.plan.erase("intermediates") > 0)
@@ -42,12 +46,15 @@ Graph exportable_part(Graph graph, std::vector<std::string>& notices) {
 
 // Empty if nothing stands in the way.
 std::string obstacle_to(const NodeRecipe& recipe) {
-  if (!recipe.node.bypass && find_user_filter(recipe.node.filter) != nullptr) return "it is not a built-in filter";
+  if (!recipe.node.bypass && find_user_filter(recipe.node.filter) != nullptr)
+    return "it is not a built-in filter";
   for (const LoweringTrace::Step& step : recipe.steps) {
     if (step.id < 0) continue;
-    if (step.stage.pass) return "it has a step that needs whole images (" + std::string(step.stage.pass->title) + ")";
+    if (step.stage.pass)
+      return "it has a step that needs whole images (" + std::string(step.stage.pass->title) + ")";
     if (step.stage.volume) return "it reads a 3D texture, which launch() would have to allocate";
-    if (step.stage.resampling && recipe.kind != NodeRecipe::Kind::replay) return "only the lab can work out its weights";
+    if (step.stage.resampling && recipe.kind != NodeRecipe::Kind::replay)
+      return "only the lab can work out its weights";
   }
   return "";
 }
@@ -58,7 +65,9 @@ void refuse_obstacles(const std::vector<NodeRecipe>& recipes) {
     if (const std::string obstacle = obstacle_to(recipe); !obstacle.empty())
       list += "\n  node " + in_quotes(recipe.node.id) + " (" + recipe.node.filter + "): " + obstacle;
   }
-  if (!list.empty()) throw Error("these nodes cannot be exported; remove or bypass them, or choose a method that fuses:" + list);
+  if (!list.empty())
+    throw Error("these nodes cannot be exported; remove or bypass them, or choose a method that fuses:" +
+                list);
 }
 
 // Another size has other taps. So the kernel takes them from a table, and its tile gets room to spare.
@@ -84,7 +93,8 @@ void lower_into(Blueprint& blueprint, const Graph& graph) {
   const ExportOptions& options = blueprint.options;
   const std::vector inputs(graph.ids_of(input_filter).size(), options.input);
   LoweringTrace trace;
-  Pipeline pipeline = lower_traced(with_source_size(graph, options.input.size), inputs, options.output_depth, trace);
+  Pipeline pipeline =
+      lower_traced(with_source_size(graph, options.input.size), inputs, options.output_depth, trace);
   for (const Node* node : evaluation_order(graph, graph.ids_of(output_filter)))
     blueprint.recipes.push_back(recipe_for(*node, trace, options.input.size));
   refuse_obstacles(blueprint.recipes);
@@ -93,20 +103,24 @@ void lower_into(Blueprint& blueprint, const Graph& graph) {
   for (NodeRecipe& recipe : blueprint.recipes) {
     for (LiveParam& live : recipe.live) {
       const std::string stem = identifier_from(recipe.node.id).substr(0, 24);
-      live.member = blueprint.summary.params.emplace_back(new_identifier(stem + "_" + live.spec.name, members));
+      live.member =
+          blueprint.summary.params.emplace_back(new_identifier(stem + "_" + live.spec.name, members));
     }
     if (options.only_this_size) continue;
     if (recipe.needs_planned_size) {
-      blueprint.summary.notices.push_back("The node " + in_quotes(recipe.node.id) + " takes only " + format_size(recipe.input_size) +
+      blueprint.summary.notices.push_back("The node " + in_quotes(recipe.node.id) + " takes only " +
+                                          format_size(recipe.input_size) +
                                           ", as only the lab can work out its values for another size.");
     }
     for (size_t i = 0; i < recipe.steps.size(); ++i) {
       const LoweringTrace::Step& step = recipe.steps[i];
-      if (step.id >= 0 && step.stage.resampling && (step.stage.resampling->pattern.empty() || !recipe.keeps_pattern[i]))
+      if (step.id >= 0 && step.stage.resampling &&
+          (step.stage.resampling->pattern.empty() || !recipe.keeps_pattern[i]))
         plan_for_any_size(pipeline.stages[step.id], find_filter(recipe.node.filter)->resizes);
     }
   }
-  if (options.only_this_size) blueprint.summary.notices.push_back("It takes only " + format_size(options.input.size) + ".");
+  if (options.only_this_size)
+    blueprint.summary.notices.push_back("It takes only " + format_size(options.input.size) + ".");
   seal(pipeline);
   blueprint.pipeline = std::make_shared<const Pipeline>(std::move(pipeline));
 }
@@ -117,7 +131,8 @@ Job test_job(const Blueprint& blueprint) {
   for (const Port& port : blueprint.pipeline->inputs) {
     const auto image = std::make_shared<Image>(port.info);
     const auto draw = [&](auto* samples) {
-      kernels::draw_test_pattern(samples, port.info.size.width, port.info.size.height, port.info.samples(), job.inputs.size());
+      kernels::draw_test_pattern(samples, port.info.size.width, port.info.size.height, port.info.samples(),
+                                 job.inputs.size());
     };
     if (port.info.depth == Depth::u8) draw(image->row<uint8_t>(0));
     if (port.info.depth == Depth::u16) draw(image->row<uint16_t>(0));
@@ -173,11 +188,15 @@ std::string write_functions(const Pipeline& pipeline) {
     }
   }
   line("  }, ", pipeline.outputs.size(), ");\n}\n");
-  line("const char* check(", declared, "Size size,\n                  const Params& params, Scratch scratch) {");
-  line("  detail::kernels::Launch work;\n  return prepare_and_check(work, ", named, "size, params, scratch);\n}\n");
-  line("cudaError_t launch(", declared, "Size size,\n                   cudaStream_t stream, const Params& params, Scratch scratch) {");
+  line("const char* check(", declared,
+       "Size size,\n                  const Params& params, Scratch scratch) {");
+  line("  detail::kernels::Launch work;\n  return prepare_and_check(work, ", named,
+       "size, params, scratch);\n}\n");
+  line("cudaError_t launch(", declared,
+       "Size size,\n                   cudaStream_t stream, const Params& params, Scratch scratch) {");
   line("  detail::kernels::Launch work;");
-  line("  if (prepare_and_check(work, ", named, "size, params, scratch) != nullptr) return cudaErrorInvalidValue;");
+  line("  if (prepare_and_check(work, ", named,
+       "size, params, scratch) != nullptr) return cudaErrorInvalidValue;");
   line("  return work.run(", named, "stream, scratch);\n}");
   return std::move(line.text);
 }
@@ -189,9 +208,11 @@ std::string spot_values(const Image& image) {
   for (int i = 0; i < kernels::spots; ++i) {
     const size_t sample = kernels::spot(i, info.size.area() * info.samples());
     const size_t pixel = sample / info.samples();
-    const float value = image.at(static_cast<int>(pixel % info.size.width), static_cast<int>(pixel / info.size.width),
-                                 static_cast<int>(sample % info.samples()));
-    values.push_back(info.depth == Depth::f32 ? float_literal(value) : format_fixed(std::round(value * largest), 0));
+    const float value =
+        image.at(static_cast<int>(pixel % info.size.width), static_cast<int>(pixel / info.size.width),
+                 static_cast<int>(sample % info.samples()));
+    values.push_back(info.depth == Depth::f32 ? float_literal(value)
+                                              : format_fixed(std::round(value * largest), 0));
   }
   return joined(values);
 }
@@ -201,20 +222,26 @@ std::string write_main(const Blueprint& blueprint, Backend& backend, const std::
   const std::vector<Image> results = backend.run(test_job(blueprint), Mode::fused, stop).outputs;
   const Size size = blueprint.options.input.size;
   SourceLines line;
-  line.paragraph("Checks the result against the one that the lab made on " + harmless(backend.device()) + ", and times it.");
-  line("int main() {\n  using namespace fuselab::", blueprint.summary.name, ";\n  namespace test = detail::kernels;");
+  line.paragraph("Checks the result against the one that the lab made on " + harmless(backend.device()) +
+                 ", and times it.");
+  line("int main() {\n  using namespace fuselab::", blueprint.summary.name,
+       ";\n  namespace test = detail::kernels;");
   line("  const Size size{", size.width, ", ", size.height, "};");
   for (const auto& [stem, ports] : {std::pair{"input", &pipeline.inputs}, {"output", &pipeline.outputs}}) {
     for (size_t i = 0; i < ports->size(); ++i) {
       const std::string name = numbered(stem, i);
       const bool is_input = ports == &pipeline.inputs;
-      line("  test::TestImage<", sample_type((*ports)[i].info.depth), ", ", (*ports)[i].info.samples(), "> ", name, "_image(",
-           is_input ? "size" : name + "_size(size)", ");");
-      line("  const auto ", name, " = ", name, is_input ? "_image.as_input(" + std::to_string(i) : "_image.as_output(", ");");
+      line("  test::TestImage<", sample_type((*ports)[i].info.depth), ", ", (*ports)[i].info.samples(), "> ",
+           name, "_image(", is_input ? "size" : name + "_size(size)", ");");
+      line("  const auto ", name, " = ", name,
+           is_input ? "_image.as_input(" + std::to_string(i) : "_image.as_output(", ");");
     }
   }
-  line("  Scratch scratch{nullptr, scratch_bytes(size)};\n  test::must(cudaMalloc(&scratch.data, scratch.bytes));");
-  line("  const auto run = [&](cudaStream_t stream) { return launch(", image_arguments(pipeline, false), "size, stream, {}, scratch); };");
+  line(
+      "  Scratch scratch{nullptr, scratch_bytes(size)};\n  test::must(cudaMalloc(&scratch.data, "
+      "scratch.bytes));");
+  line("  const auto run = [&](cudaStream_t stream) { return launch(", image_arguments(pipeline, false),
+       "size, stream, {}, scratch); };");
   line("  test::must(run(nullptr));\n  bool matches = true;");
   for (size_t i = 0; i < results.size(); ++i) {
     line("  matches &= ", numbered("output", i), "_image.matches(",
@@ -222,7 +249,8 @@ std::string write_main(const Blueprint& blueprint, Backend& backend, const std::
     line.paragraph(spot_values(results[i]) + "});", "      ");
   }
   line("  scratch.holds_tables = true;");
-  line(R"(  std::printf("%.1f us a launch at %dx%d\n", test::median_microseconds(run), size.width, size.height);)");
+  line(
+      R"(  std::printf("%.1f us a launch at %dx%d\n", test::median_microseconds(run), size.width, size.height);)");
   line("  return matches ? 0 : 1;\n}\n");
   return std::move(line.text);
 }
@@ -238,6 +266,8 @@ ExportedFile export_graph(const Graph& whole_graph, const ExportOptions& options
   const Graph graph = exportable_part(whole_graph, file.notices);
   lower_into(blueprint, graph);
   plan_into(blueprint, backend, plan_choice(graph.plan, "tuning") == "on", stop);
+  for (const Refusal& refusal : refusals(*blueprint.pipeline, blueprint.plan, Mode::fused))
+    file.notices.push_back(refusal.reason);
   file.kernels = static_cast<int>(blueprint.plan.size());
 
   HeaderBundle headers(options.keeps_host_forms);
@@ -255,7 +285,8 @@ ExportedFile export_graph(const Graph& whole_graph, const ExportOptions& options
 #define GRID_CONSTANT __grid_constant__
 #endif
 
-namespace fuselab::)", file.name, " {\nnamespace detail {\n");
+namespace fuselab::)",
+       file.name, " {\nnamespace detail {\n");
   line(headers.text(), "// ---- The graph's kernels, and their launch ----\n\nnamespace kernels {\n");
   line(launch, "\n}  // namespace kernels\n}  // namespace detail\n");
   line(write_functions(*blueprint.pipeline), "\n}  // namespace fuselab::", file.name, "\n");

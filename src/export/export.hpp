@@ -10,20 +10,20 @@
 namespace fuselab {
 
 struct ExportOptions {
-  std::string name;                   // Of the namespace. Any text will do.
-  ImageInfo input{{3840, 2160}};      // Of every input. Its size is the one to plan for.
+  std::string name;               // Of the namespace. Any text will do.
+  ImageInfo input{{3840, 2160}};  // Of every input. Its size is the one to plan for.
   Depth output_depth = Depth::u8;
-  std::string card = {};              // Empty for the back end's own, on which the plan is tuned.
-  bool only_this_size = false;        // Resamplers then keep the taps that only this size has.
+  std::string card = {};        // Empty for the back end's own, on which the plan is tuned.
+  bool only_this_size = false;  // Resamplers then keep the taps that only this size has.
   bool with_main = false;
-  bool keeps_host_forms = false;      // As in HeaderBundle.
+  bool keeps_host_forms = false;  // As in HeaderBundle.
 
   bool operator==(const ExportOptions&) const = default;
 };
 
 struct ExportedFile {
   std::string text;
-  std::string name;                  // As it stands in the source.
+  std::string name;  // As it stands in the source.
   std::string card;
   bool is_tuned = false;
   int kernels = 0;

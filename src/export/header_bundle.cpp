@@ -58,8 +58,8 @@ void replace_in_code(std::string& line, std::string_view from, std::string_view 
   }
 }
 
-// Marks the products in the functions that run on the GPU, as runtime/unfused.hpp explains. clang-format puts a
-// space on both sides of a product's star, and of no other.
+// Marks the products in the functions that run on the GPU, as runtime/unfused.hpp explains. clang-format puts
+// a space on both sides of a product's star, and of no other.
 void keep_products_unfused(std::vector<std::string>& lines) {
   bool is_inside = false;
   long depth = 0;
@@ -95,7 +95,8 @@ void HeaderBundle::add(const std::string& path) {
   std::vector<std::string> lines = lines_of(text_of(path));
   if (!keeps_host_forms_) lines = without_host_forms(lines);
   // What lib/gpu and lib/access.hpp multiply is whole numbers, or whole pixels.
-  const bool has_math = !path.starts_with("lib/gpu/") && !path.starts_with("export/") && path != "lib/access.hpp";
+  const bool has_math =
+      !path.starts_with("lib/gpu/") && !path.starts_with("export/") && path != "lib/access.hpp";
   if (has_math) keep_products_unfused(lines);
 
   std::string body;
@@ -108,6 +109,9 @@ void HeaderBundle::add(const std::string& path) {
     } else if (line != "#pragma once" && !(line.empty() && body.ends_with("\n\n"))) {
       // NVRTC lets the GPU call any function. nvcc must be told of those that both sides call.
       replace_in_code(line, "PIXEL_FN constexpr ", "__host__ __device__ __forceinline__ constexpr ");
+      // Math takes its operands by reference, so a constant float must be where the GPU can reach it.
+      if (line.starts_with("constexpr float ") && line.find(" = ") < line.find('('))
+        line = "[[maybe_unused]] __device__ " + line;
       if (line.starts_with("constexpr ")) line = "inline " + line;  // Or nvcc warns of each unused constant.
       if (line.starts_with("#define ")) macros_.insert(line.substr(8, line.find_first_of(" (", 8) - 8));
       body += line + '\n';

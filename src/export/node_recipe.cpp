@@ -32,7 +32,8 @@ std::optional<Trial> lower_alone(const Node& node, std::span<const Picture> like
   LoweringTrace trace;
   PipelineBuilder builder(ports, nullptr, &trace);
   const ParamSpec* border = find_filter(node.filter)->find_param(border_param);
-  builder.begin_node(node.id, border != nullptr ? static_cast<Border>(numeric_value(node, *border)) : Border{});
+  builder.begin_node(node.id,
+                     border != nullptr ? static_cast<Border>(numeric_value(node, *border)) : Border{});
   std::vector<Picture> inputs(like.size());
   for (size_t i = 0; i < like.size(); ++i) inputs[i] = builder.load(static_cast<int>(i));
   try {
@@ -63,7 +64,8 @@ bool same_values(const Step& a, const Step& b) {
 class RecipeMaker {
  public:
   explicit RecipeMaker(NodeRecipe& recipe)
-      : recipe_(recipe), planned_(lower_alone(recipe.node, recipe.inputs, recipe.input_size).value_or(Trial{})) {
+      : recipe_(recipe),
+        planned_(lower_alone(recipe.node, recipe.inputs, recipe.input_size).value_or(Trial{})) {
     recipe.result_size = planned_.result;
   }
 
@@ -72,8 +74,10 @@ class RecipeMaker {
     if (recipe_.node.filter == "expression") return work_out_expression();
     if (is_replayable()) {
       for (const ParamSpec& param : params_of(recipe_.node)) try_param(param);
-      const bool resamples = std::ranges::any_of(recipe_.steps, [](const Step& step) { return step.stage.resampling != nullptr; });
-      if (!recipe_.live.empty() || values_follow_size || resamples || find_filter(recipe_.node.filter)->resizes)
+      const bool resamples = std::ranges::any_of(
+          recipe_.steps, [](const Step& step) { return step.stage.resampling != nullptr; });
+      if (!recipe_.live.empty() || values_follow_size || resamples ||
+          find_filter(recipe_.node.filter)->resizes)
         recipe_.kind = NodeRecipe::Kind::replay;
     } else {
       recipe_.needs_planned_size = values_follow_size;
@@ -96,7 +100,8 @@ class RecipeMaker {
     recipe_.keeps_pattern.assign(count, true);
     recipe_.result_follows_input = planned_.result == planned_.input;
     bool changes = false;
-    for (const Size size : {Size{width + 13, height + 7}, Size{width + 22, height + 40}, Size{width + 1, height + 1}}) {
+    for (const Size size :
+         {Size{width + 13, height + 7}, Size{width + 22, height + 40}, Size{width + 1, height + 1}}) {
       const std::optional<Trial> trial = lower_alone(recipe_.node, recipe_.inputs, size);
       if (!trial || !std::ranges::equal(trial->steps, planned_.steps, same_math)) {
         recipe_.keeps_pattern.assign(count, false);
@@ -111,7 +116,8 @@ class RecipeMaker {
         const Stage& before = planned_.steps[i].stage;
         if (now.size != size) recipe_.follows_input[i] = false;
         changes |= now.size != size && now.size != before.size;
-        if (now.resampling && (now.resampling->pattern != before.resampling->pattern || now.table != before.table))
+        if (now.resampling &&
+            (now.resampling->pattern != before.resampling->pattern || now.table != before.table))
           recipe_.keeps_pattern[i] = false;
       }
     }
@@ -133,7 +139,8 @@ class RecipeMaker {
     };
     double bad = good;
     for (const double start = good; good != limit; stride *= 4) {
-      bad = limit > start ? std::min(settled(start + stride), limit) : std::max(settled(start - stride), limit);
+      bad =
+          limit > start ? std::min(settled(start + stride), limit) : std::max(settled(start - stride), limit);
       if (!with_value(param, bad)) break;
       good = bad;
     }
@@ -163,12 +170,14 @@ class RecipeMaker {
   void work_out_expression() {
     recipe_.kind = NodeRecipe::Kind::expression;
     const std::vector<ParamSpec> params = params_of(recipe_.node);
-    const auto code = kernels::parse_expression(std::get<std::string>(param_value(recipe_.node, params.front())));
+    const auto code =
+        kernels::parse_expression(std::get<std::string>(param_value(recipe_.node, params.front())));
     std::vector<bool> is_fixed(code.terms.size());
     for (size_t index = code.terms.size(); index-- > 0;) {
       const Term& term = code.terms[index];
       const bool is_folded = term.kind == Term::Kind::operation && term.varies == Term::Varies::with_settings;
-      if (is_fixed[index] || term.kind == Term::Kind::sample || (is_folded && host_operation(term.op, {"", "", ""}).empty())) {
+      if (is_fixed[index] || term.kind == Term::Kind::sample ||
+          (is_folded && host_operation(term.op, {"", "", ""}).empty())) {
         for (const int operand : term.operands)
           is_fixed[operand] = is_fixed[operand] || code.terms[operand].varies != Term::Varies::by_pixel;
       }
@@ -199,12 +208,14 @@ NodeRecipe recipe_for(const Node& node, const LoweringTrace& trace, Size size) {
   NodeRecipe recipe;
   recipe.node = node;
   if (trace.steps.contains(node.id)) recipe.steps = trace.steps.at(node.id);
-  if (!trace.inputs.contains(node.id)) {  // An end of the graph, or a bypass. It may still convert to or from linear.
+  if (!trace.inputs.contains(
+          node.id)) {  // An end of the graph, or a bypass. It may still convert to or from linear.
     recipe.follows_input.assign(recipe.steps.size(), true);
     return recipe;
   }
   recipe.inputs = trace.inputs.at(node.id);
-  recipe.input_size = recipe.inputs.empty() ? size : Size{recipe.inputs.front().width, recipe.inputs.front().height};
+  recipe.input_size =
+      recipe.inputs.empty() ? size : Size{recipe.inputs.front().width, recipe.inputs.front().height};
 #define ENTRY(Filter, stem, path) {stem, {#Filter, path}},
   static const std::map<std::string_view, StageType> built_in{FOR_EACH_FILTER(ENTRY)};
 #undef ENTRY

@@ -29,7 +29,8 @@ struct NodeRecipe {
   std::vector<LoweringTrace::Step> steps;
   std::vector<LiveParam> live;
 
-  // For each step: whether it is as large as the node's input, and whether its taps keep their pattern, at any size.
+  // For each step: whether it is as large as the node's input, and whether its taps keep their pattern, at
+  // any size.
   std::vector<bool> follows_input, keeps_pattern;
   bool result_follows_input = true;
   Size input_size, result_size;

@@ -17,12 +17,18 @@ inline std::string identifier_from(std::string_view text) {
   constexpr size_t longest = 48;
   constexpr std::string_view taken =
       " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t char16_t "
-      "char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit "
-      "continue decltype default delete do double dynamic_cast else enum errno explicit export extern false float "
-      "for friend fuselab goto if inline int linux long math_errhandling mutable namespace new noexcept not not_eq "
-      "nullptr operator or or_eq private protected public register reinterpret_cast requires return short signed "
-      "sizeof static static_assert static_cast std stderr stdin stdout struct switch template this thread_local "
-      "throw true try typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t while "
+      "char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr "
+      "constinit "
+      "continue decltype default delete do double dynamic_cast else enum errno explicit export extern false "
+      "float "
+      "for friend fuselab goto if inline int linux long math_errhandling mutable namespace new noexcept not "
+      "not_eq "
+      "nullptr operator or or_eq private protected public register reinterpret_cast requires return short "
+      "signed "
+      "sizeof static static_assert static_cast std stderr stdin stdout struct switch template this "
+      "thread_local "
+      "throw true try typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t "
+      "while "
       "xor xor_eq ";
   std::string word;
   for (const char letter : lower_case(text.substr(0, longest))) {
@@ -51,7 +57,8 @@ inline std::string harmless(std::string_view text, size_t longest = 60) {
   std::string plain(text.substr(0, longest));
   std::ranges::replace_if(plain, [](char letter) { return letter >= 0 && letter < ' '; }, ' ');
   std::ranges::replace_if(
-      plain, [](char letter) { return letter < ' ' || letter > '~' || letter == '\\' || letter == '"'; }, '_');
+      plain, [](char letter) { return letter < ' ' || letter > '~' || letter == '\\' || letter == '"'; },
+      '_');
   for (size_t at = 0; (at = plain.find("??", at)) != std::string::npos;) plain[at] = '_';  // A trigraph.
   return text.size() > longest ? plain + "..." : plain;
 }
@@ -62,7 +69,8 @@ inline std::string hexadecimal(uint64_t number) {
 }
 
 inline std::string float_literal(float value) {
-  if (!std::isfinite(value)) return "std::bit_cast<float>(" + hexadecimal(std::bit_cast<uint32_t>(value)) + "U)";
+  if (!std::isfinite(value))
+    return "std::bit_cast<float>(" + hexadecimal(std::bit_cast<uint32_t>(value)) + "U)";
   char letters[32];
   const std::string digits(letters, std::to_chars(letters, std::end(letters), value).ptr);
   return digits + (digits.find_first_of(".e") == std::string::npos ? ".0F" : "F");

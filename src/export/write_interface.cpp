@@ -19,10 +19,12 @@ std::string limit_text(double value, double inside) {
 }
 
 std::string pixel_text(const ImageInfo& info) {
-  constexpr std::array samples{"grey", "grey and straight alpha", "red, green, blue and a fourth that is opaque",
+  constexpr std::array samples{"grey", "grey and straight alpha",
+                               "red, green, blue and a fourth that is opaque",
                                "red, green, blue and straight alpha"};
   return counted(info.samples(), "sample") + " a pixel (" + samples.at(static_cast<size_t>(info.layout)) +
-         "); pointer and pitch are multiples of " + std::to_string(std::min(4 * info.pixel_bytes(), 16)) + " bytes";
+         "); pointer and pitch are multiples of " + std::to_string(std::min(4 * info.pixel_bytes(), 16)) +
+         " bytes";
 }
 
 void describe_nodes(const Blueprint& blueprint, SourceLines& line) {
@@ -32,7 +34,8 @@ void describe_nodes(const Blueprint& blueprint, SourceLines& line) {
     if (node.filter == input_filter || node.filter == output_filter || node.bypass) continue;
     std::string words = "'" + harmless(node.id) + "': " + node.filter;
     for (const ParamSpec& param : params_of(node)) {
-      if (std::ranges::none_of(recipe.live, [&](const LiveParam& live) { return live.spec.name == param.name; }))
+      if (std::ranges::none_of(recipe.live,
+                               [&](const LiveParam& live) { return live.spec.name == param.name; }))
         words += " " + harmless(param.name) + "=" + harmless(format_value(param_value(node, param)), 400);
     }
     line.paragraph(words, "//   ");
@@ -42,18 +45,21 @@ void describe_nodes(const Blueprint& blueprint, SourceLines& line) {
 void introduce(const Blueprint& blueprint, SourceLines& line) {
   const ExportedFile& summary = blueprint.summary;
   line.paragraph(summary.name + ": a filter graph as " + counted(summary.kernels, "CUDA kernel") +
-               ", exported by Fuselab " FUSELAB_VERSION ". It takes any size unless a note below says otherwise, and is " +
-               (summary.is_tuned ? "tuned" : "planned") + " for " + describe_image(blueprint.options.input) + " on " +
-               harmless(summary.card) + ".");
+                 ", exported by Fuselab " FUSELAB_VERSION
+                 ". It takes any size unless a note below says otherwise, and is " +
+                 (summary.is_tuned ? "tuned" : "planned") + " for " +
+                 describe_image(blueprint.options.input) + " on " + harmless(summary.card) + ".");
   line("//");
   line(blueprint.options.with_main ? "//   nvcc -std=c++20 -arch=native THIS_FILE.cu -o check && ./check"
                                    : "//   nvcc -std=c++20 -arch=native -c THIS_FILE.cu");
   line("//");
   line.paragraph(
-      "To call it from other files, define FUSELAB_DECLARATIONS_ONLY and include this one, which any C++17 compiler "
+      "To call it from other files, define FUSELAB_DECLARATIONS_ONLY and include this one, which any C++17 "
+      "compiler "
       "can then read. It gives the lab's bits with --fmad on or off, but not with --use_fast_math or --ftz.");
   line("//");
-  line.paragraph("The declarations come first, then the filters' math, and at the end the kernels and their launch.");
+  line.paragraph(
+      "The declarations come first, then the filters' math, and at the end the kernels and their launch.");
   line("//");
   describe_nodes(blueprint, line);
   for (const std::string& notice : summary.notices) {
@@ -71,11 +77,15 @@ void declare_params(const Blueprint& blueprint, SourceLines& line) {
   for (const NodeRecipe& recipe : blueprint.recipes) {
     for (const LiveParam& live : recipe.live) {
       const bool is_narrowed = live.low > live.spec.min || live.high < live.spec.max;
-      const std::string range = "From " + limit_text(live.low, live.high) + " to " + limit_text(live.high, live.low);
-      const bool has_radius = std::ranges::any_of(recipe.steps, [](const auto& step) { return step.stage.kind == StageKind::stencil; });
+      const std::string range =
+          "From " + limit_text(live.low, live.high) + " to " + limit_text(live.high, live.low);
+      const bool has_radius = std::ranges::any_of(
+          recipe.steps, [](const auto& step) { return step.stage.kind == StageKind::stencil; });
       line.paragraph((live.spec.help.empty() ? "" : harmless(live.spec.help, 300) + " ") + range +
-                       (!is_narrowed ? "." : (has_radius ? ", as the kernels' radius is fixed." : ", as the kernels' stages are fixed.")),
-                   "  // ");
+                         (!is_narrowed ? "."
+                                       : (has_radius ? ", as the kernels' radius is fixed."
+                                                     : ", as the kernels' stages are fixed.")),
+                     "  // ");
       if (live.spec.kind == ParamKind::integer) {
         line("  int ", live.member, " = ", static_cast<int>(live.value), ";");
       } else {
@@ -93,17 +103,22 @@ void declare_functions(const Pipeline& pipeline, SourceLines& line) {
   line("std::size_t scratch_bytes(Size size, const Params& params = {});");
   line();
   line.paragraph(
-      "Queues the work on the stream, and neither allocates nor waits, so a CUDA graph can capture it. `size` is that "
-      "of every input. For arguments that check() refuses it queues nothing, and gives cudaErrorInvalidValue.");
+      "Queues the work on the stream, and neither allocates nor waits, so a CUDA graph can capture it. "
+      "`size` is that "
+      "of every input. For arguments that check() refuses it queues nothing, and gives "
+      "cudaErrorInvalidValue.");
   line("//");
   for (const auto& [stem, ports] : {std::pair{"input", &pipeline.inputs}, {"output", &pipeline.outputs}}) {
     for (size_t i = 0; i < ports->size(); ++i)
-      line.paragraph(numbered(stem, i) + ", the node '" + harmless((*ports)[i].node) + "': " + pixel_text((*ports)[i].info) + ".");
+      line.paragraph(numbered(stem, i) + ", the node '" + harmless((*ports)[i].node) +
+                     "': " + pixel_text((*ports)[i].info) + ".");
   }
   line("//");
   line.paragraph(
-      "Integers span their whole range, and floats 0 to 1. A pitch holds at least the width rounded up to four pixels: "
-      "those spare pixels may be read, and in an output overwritten. Memory from cudaMallocPitch() meets all this at "
+      "Integers span their whole range, and floats 0 to 1. A pitch holds at least the width rounded up to "
+      "four pixels: "
+      "those spare pixels may be read, and in an output overwritten. Memory from cudaMallocPitch() meets all "
+      "this at "
       "any width. No output may overlap another image.");
   const std::string images = image_arguments(pipeline, true);
   line("cudaError_t launch(", images, "Size size,");
@@ -138,7 +153,8 @@ std::string write_interface(const Blueprint& blueprint) {
 #include <cstddef>
 #include <cstdint>
 
-namespace fuselab::)", name, " {\n");
+namespace fuselab::)",
+       name, " {\n");
   declare_params(blueprint, line);
   line(R"(
 struct Size {

@@ -13,7 +13,9 @@ namespace {
 
 using kernels::Term;
 
-std::string extent(Size size) { return "Extent{" + std::to_string(size.width) + ", " + std::to_string(size.height) + "}"; }
+std::string extent(Size size) {
+  return "Extent{" + std::to_string(size.width) + ", " + std::to_string(size.height) + "}";
+}
 
 void replace_once(std::string& text, std::string_view from, std::string_view to) {
   if (const size_t at = text.find(from); at != std::string::npos) text.replace(at, from.size(), to);
@@ -41,7 +43,8 @@ class LaunchWriter {
     for (const NodeRecipe& recipe : blueprint_.recipes) node(recipe);
     for (StageId id = 0; id < pipeline_.size(); ++id) {
       if (pipeline_[id].kind == StageKind::load) stages_[id].size = "size";
-      if (pipeline_[id].kind == StageKind::store) stages_[id].size = results_.at(pipeline_.outputs[pipeline_[id].image].node);
+      if (pipeline_[id].kind == StageKind::store)
+        stages_[id].size = results_.at(pipeline_.outputs[pipeline_[id].image].node);
     }
     for (size_t index = 0; index < blueprint_.plan.size(); ++index) kernel(index);
     for (size_t i = 0; i < pipeline_.outputs.size(); ++i) {
@@ -50,15 +53,19 @@ class LaunchWriter {
     }
 
     SourceLines line;
-    line(kernels_.text, "// The kernels' arguments, for one size and one set of parameters.\nstruct Launch {");
+    line(kernels_.text,
+         "// The kernels' arguments, for one size and one set of parameters.\nstruct Launch {");
     line("  Extent size;\n  ScratchLayout layout;\n", members_.text);
     line("  // Gives the reason if it cannot.");
-    line("  const char* prepare(Size asked, [[maybe_unused]] const Params& params, [[maybe_unused]] bool has_tables) {");
+    line(
+        "  const char* prepare(Size asked, [[maybe_unused]] const Params& params, [[maybe_unused]] bool "
+        "has_tables) {");
     line("    size = {asked.width, asked.height};");
     line("    if (!is_possible(size)) return \"the size is less than 1x1, or too large\";");
     if (blueprint_.options.only_this_size) {
       const Size size = blueprint_.options.input.size;
-      line("    if (size != ", extent(size), ") return \"this file was exported for ", format_size(size), " only\";");
+      line("    if (size != ", extent(size), ") return \"this file was exported for ", format_size(size),
+           " only\";");
     }
     line(prepare_.text, "    return nullptr;\n  }\n");
     line("  cudaError_t run(", image_arguments(pipeline_, true), "cudaStream_t stream,");
@@ -79,7 +86,8 @@ class LaunchWriter {
 
   void refuse_if(const std::string& condition, const NodeRecipe& recipe, const std::string& reason) {
     if (!conditions_.insert(condition).second) return;
-    prepare_("    if (", condition, ")\n      return \"the node '", harmless(recipe.node.id), "' ", reason, "\";");
+    prepare_("    if (", condition, ")\n      return \"the node '", harmless(recipe.node.id), "' ", reason,
+             "\";");
   }
 
   void node(const NodeRecipe& recipe) {
@@ -90,19 +98,22 @@ class LaunchWriter {
       if (other != input) refuse_if(other + " != " + input, recipe, "has inputs that differ in size");
     }
     if (recipe.needs_planned_size) {
-      refuse_if(input + " != " + extent(recipe.input_size), recipe, "takes only " + format_size(recipe.input_size));
+      refuse_if(input + " != " + extent(recipe.input_size), recipe,
+                "takes only " + format_size(recipe.input_size));
     }
     for (const LiveParam& live : recipe.live) {
       const auto limit = [&](double value) {
-        return live.spec.kind == ParamKind::integer ? format_fixed(value, 0) : float_literal(static_cast<float>(value));
+        return live.spec.kind == ParamKind::integer ? format_fixed(value, 0)
+                                                    : float_literal(static_cast<float>(value));
       };
-      prepare_("    if (!(params.", live.member, " >= ", limit(live.spec.min), " && params.", live.member, " <= ",
-               limit(live.spec.max), "))\n      return \"", live.member, " is out of range\";");
+      prepare_("    if (!(params.", live.member, " >= ", limit(live.spec.min), " && params.", live.member,
+               " <= ", limit(live.spec.max), "))\n      return \"", live.member, " is out of range\";");
     }
 
     std::vector<StageSource> sources;
     for (size_t i = 0; i < recipe.steps.size(); ++i)
-      sources.push_back({recipe.follows_input[i] ? input : extent(recipe.steps[i].stage.size), "", "", "", &recipe});
+      sources.push_back(
+          {recipe.follows_input[i] ? input : extent(recipe.steps[i].stage.size), "", "", "", &recipe});
     results_[node.id] = recipe.result_follows_input ? input : extent(recipe.result_size);
     if (recipe.kind == NodeRecipe::Kind::replay) replay(recipe, input, sources);
     if (recipe.kind == NodeRecipe::Kind::expression) expression(recipe, input, sources);
@@ -118,10 +129,11 @@ class LaunchWriter {
     std::string mismatch;
     if (step.id >= 0 && stage.resampling) {
       headers_.add("export/runtime/taps.hpp");
-      members_("  TapsSlot<Axis::", stage.resampling->axis == Axis::across ? "across" : "down", ", ", stage.channels, ", ",
-               stage.resampling->taps, "> ", slot, ";");
+      members_("  TapsSlot<Axis::", stage.resampling->axis == Axis::across ? "across" : "down", ", ",
+               stage.channels, ", ", stage.resampling->taps, "> ", slot, ";");
     } else if (step.id >= 0 && !stage.definition.empty()) {
-      members_("  MathSlot<", stage.type.name, ", ", stage.channels, ", ", stage.table.size(), "> ", slot, ";");
+      members_("  MathSlot<", stage.type.name, ", ", stage.channels, ", ", stage.table.size(), "> ", slot,
+               ";");
       for (const auto& [member, value, enumerator] : stage.structure)
         mismatch += " || int(" + slot + ".math." + member + ") != " + std::to_string(value);
     } else {
@@ -135,10 +147,13 @@ class LaunchWriter {
     for (const ParamSpec& param : params_of(recipe.node)) {
       if (param.name == border_param) continue;
       const double value = numeric_value(recipe.node, param);
-      const auto live = std::ranges::find(recipe.live, param.name, [](const LiveParam& one) { return one.spec.name; });
-      std::string text = param.kind == ParamKind::real ? float_literal(static_cast<float>(value)) : format_fixed(value, 0);
+      const auto live =
+          std::ranges::find(recipe.live, param.name, [](const LiveParam& one) { return one.spec.name; });
+      std::string text =
+          param.kind == ParamKind::real ? float_literal(static_cast<float>(value)) : format_fixed(value, 0);
       if (live != recipe.live.end()) text = "params." + live->member;
-      if (recipe.inputs.empty() && value == 0 && (param.name == "width" || param.name == "height")) text = "size." + param.name;
+      if (recipe.inputs.empty() && value == 0 && (param.name == "width" || param.name == "height"))
+        text = "size." + param.name;
       if (param.kind == ParamKind::choice) {
         prepare_("      filter.", param.name, " = decltype(filter.", param.name, "){", text, "};  // ",
                  format_value(param_value(recipe.node, param)));
@@ -165,8 +180,9 @@ class LaunchWriter {
     configure_filter(recipe);
     std::string call = "add(filter";
     for (const Picture& in : recipe.inputs) {
-      call += ", picture(" + std::to_string(in.colour) + ", " + (in.alpha ? std::to_string(*in.alpha) : "{}") + ", " + input +
-              ", " + std::to_string(in.channels) + ", " + std::to_string(in.bits) + ")";
+      call += ", picture(" + std::to_string(in.colour) + ", " +
+              (in.alpha ? std::to_string(*in.alpha) : "{}") + ", " + input + ", " +
+              std::to_string(in.channels) + ", " + std::to_string(in.bits) + ")";
     }
     prepare_("      Replay add{", joined(slots), "};");
     if (resizes) {
@@ -193,12 +209,15 @@ class LaunchWriter {
       if (term.varies == Term::Varies::by_pixel) continue;
       planned[index] = term.number;
       if (term.kind == Term::Kind::side) {
-        planned[index] = static_cast<float>(term.which == 0 ? recipe.input_size.width : recipe.input_size.height);
+        planned[index] =
+            static_cast<float>(term.which == 0 ? recipe.input_size.width : recipe.input_size.height);
         texts[index] = "float(" + input + (term.which == 0 ? ".width)" : ".height)");
       } else if (term.kind == Term::Kind::slider) {
         const std::string& name = code.sliders[term.which].name;
-        planned[index] = static_cast<float>(numeric_value(recipe.node, *std::ranges::find(params, name, &ParamSpec::name)));
-        for (const LiveParam& live : recipe.live) texts[index] = live.spec.name == name ? "params." + live.member : texts[index];
+        planned[index] = static_cast<float>(
+            numeric_value(recipe.node, *std::ranges::find(params, name, &ParamSpec::name)));
+        for (const LiveParam& live : recipe.live)
+          texts[index] = live.spec.name == name ? "params." + live.member : texts[index];
       } else if (term.kind == Term::Kind::operation) {
         std::vector<std::string> operands;
         std::vector<float> numbers;
@@ -233,8 +252,10 @@ class LaunchWriter {
     replace_once(source, "__grid_constant__", "GRID_CONSTANT");
     std::vector<std::string> nodes = describe_kernel(pipeline_, kernel.group).nodes;
     for (std::string& node : nodes) node = "'" + harmless(node) + "'";
-    kernels_.paragraph(joined(nodes) + ". Each block of threads makes " + format_size(kernel.schedule.block) + " pixels.");
-    kernels_("namespace ", space, " {\n\n", source.substr(source.find("struct Arguments")), "\n}  // namespace ", space, "\n");
+    kernels_.paragraph(joined(nodes) + ". Each block of threads makes " + format_size(kernel.schedule.block) +
+                       " pixels.");
+    kernels_("namespace ", space, " {\n\n", source.substr(source.find("struct Arguments")),
+             "\n}  // namespace ", space, "\n");
 
     for (const StageId id : kernel.group.stages) check_stage(kernel, id);
     for (const StageId id : kernel.group.reads) check_size(kernel.group, id);
@@ -243,9 +264,9 @@ class LaunchWriter {
     run_("    if (status == cudaSuccess) {\n      ", space, "::Arguments args{};");
     for (size_t i = 0; i < arguments.size(); ++i) bind(arguments[i], "args." + names.at(i), source);
     const Schedule& schedule = kernel.schedule;
-    run_("      status = queue_tiles(", space, "::", kernel_name, ", args, ", stages_[kernel.group.writes.front()].size, ", {",
-         schedule.block.width, ", ", schedule.block.height, "}, ", space, "::threads, ", schedule.demand.shared_bytes,
-         ", stream);\n    }");
+    run_("      status = queue_tiles(", space, "::", kernel_name, ", args, ",
+         stages_[kernel.group.writes.front()].size, ", {", schedule.block.width, ", ", schedule.block.height,
+         "}, ", space, "::threads, ", schedule.demand.shared_bytes, ", stream);\n    }");
     for (const StageId id : kernel.group.reads) release_planes(id, index);
   }
 
@@ -259,7 +280,8 @@ class LaunchWriter {
 
   static bool reads_a_tile(const Kernel& kernel, StageId id) {
     return std::ranges::any_of(kernel.flow.phases, [&](const Phase& phase) {
-      return std::ranges::any_of(phase.readers, [&](const Reader& reader) { return reader.stage == id && reader.tile; });
+      return std::ranges::any_of(phase.readers,
+                                 [&](const Reader& reader) { return reader.stage == id && reader.tile; });
     });
   }
 
@@ -282,10 +304,11 @@ class LaunchWriter {
     if (!table.pattern.empty()) {
       std::vector<std::string> starts;
       for (const int start : table.pattern) starts.push_back(std::to_string(start));
-      refuse_if("!" + from.slot + ".repeats(" + std::to_string(table.advance) + ", {" + joined(starts) + "})", *from.recipe, reason);
+      refuse_if("!" + from.slot + ".repeats(" + std::to_string(table.advance) + ", {" + joined(starts) + "})",
+                *from.recipe, reason);
     } else if (reads_a_tile(kernel, id) && !blueprint_.options.only_this_size) {
-      refuse_if("!has_tables && !" + from.slot + ".fits(" + format_number(table.step) + ", " + format_number(table.reach) +
-                    ", " + border_and_length(id) + ")",
+      refuse_if("!has_tables && !" + from.slot + ".fits(" + format_number(table.step) + ", " +
+                    format_number(table.reach) + ", " + border_and_length(id) + ")",
                 *from.recipe, reason);
     }
   }
@@ -295,7 +318,8 @@ class LaunchWriter {
     const ParamSpec* border = find_filter(node.filter)->find_param(border_param);
     const Stage& stage = pipeline_[resampler];
     return "Border::" + (border != nullptr ? format_value(param_value(node, *border)) : "clamp") + ", " +
-           stages_[stage.inputs.front()].size + (stage.resampling->axis == Axis::across ? ".width" : ".height");
+           stages_[stage.inputs.front()].size +
+           (stage.resampling->axis == Axis::across ? ".width" : ".height");
   }
 
   std::string buffer(StageId id) {
@@ -317,7 +341,8 @@ class LaunchWriter {
 
   void release_planes(StageId id, size_t kernel) {
     const auto reads = [&](const Kernel& later) { return std::ranges::count(later.group.reads, id) > 0; };
-    if (!stages_[id].planes.empty() && std::ranges::none_of(std::span(blueprint_.plan).subspan(kernel + 1), reads))
+    if (!stages_[id].planes.empty() &&
+        std::ranges::none_of(std::span(blueprint_.plan).subspan(kernel + 1), reads))
       spare_planes_.emplace(std::pair{stages_[id].size, pipeline_[id].channels}, stages_[id].planes);
   }
 
@@ -336,7 +361,8 @@ class LaunchWriter {
     // The kernel has an expression's operators as constants, and reads only a step's last member.
     if (std::string_view(stage.type.name).starts_with("Expression")) {
       if (stage.structure[1].value < 0) return;
-      return run_("      ", target, ".number = ", from.number.empty() ? float_literal(std::bit_cast<float>(words.back())) : from.number, ";");
+      return run_("      ", target, ".number = ",
+                  from.number.empty() ? float_literal(std::bit_cast<float>(words.back())) : from.number, ";");
     }
     std::vector<std::string> texts(words.size());
     std::ranges::transform(words, texts.begin(), [](uint32_t word) { return hexadecimal(word) + "U"; });
@@ -353,7 +379,8 @@ class LaunchWriter {
       case Kind::size: return run_("      ", target, " = ", from.size, ";");
       case Kind::definition: return bind_definition(argument.stage, target);
       case Kind::table: {
-        if (!from.slot.empty()) return run_("      std::memcpy(", target, ", ", from.slot, ".table, sizeof ", target, ");");
+        if (!from.slot.empty())
+          return run_("      std::memcpy(", target, ", ", from.slot, ".table, sizeof ", target, ");");
         std::vector<std::string> weights(pipeline_[argument.stage].table.size());
         std::ranges::transform(pipeline_[argument.stage].table, weights.begin(), float_literal);
         return fill(target, weights, "Weights");
@@ -362,7 +389,8 @@ class LaunchWriter {
         if (source.find("{" + target + "}") == std::string::npos) return;  // It follows a pattern.
         prepare_("    ", from.slot, ".take_room(layout);");
         run_("      ", target, " = {", from.slot, ".in(scratch)};");
-        run_("      status = ", from.slot, ".write(scratch, ", border_and_length(argument.stage), ", stream);");
+        run_("      status = ", from.slot, ".write(scratch, ", border_and_length(argument.stage),
+             ", stream);");
         return run_("      if (status != cudaSuccess) return status;");
       default: throw Error("a kernel of this plan takes an argument that cannot be exported");
     }
@@ -373,7 +401,7 @@ class LaunchWriter {
   HeaderBundle& headers_;
   SourceLines kernels_, members_, prepare_, run_;
   std::vector<StageSource> stages_;
-  std::map<std::string, std::string> results_;  // By node, the size of its result.
+  std::map<std::string, std::string> results_;                            // By node, the size of its result.
   std::multimap<std::pair<std::string, int>, std::string> spare_planes_;  // By size and channels.
   std::set<std::string> conditions_;
   int names_ = 0;

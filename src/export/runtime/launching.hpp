@@ -55,8 +55,10 @@ inline const char* problem_with(std::initializer_list<Rows> images, int outputs)
 
 inline const char* problem_with(Scratch scratch, std::size_t needed) {
   if (needed == 0) return nullptr;
-  if (scratch.data == nullptr || scratch.bytes < needed) return "the scratch memory is less than scratch_bytes()";
-  return reinterpret_cast<std::uintptr_t>(scratch.data) % 16 != 0 ? "the scratch memory is not aligned" : nullptr;
+  if (scratch.data == nullptr || scratch.bytes < needed)
+    return "the scratch memory is less than scratch_bytes()";
+  return reinterpret_cast<std::uintptr_t>(scratch.data) % 16 != 0 ? "the scratch memory is not aligned"
+                                                                  : nullptr;
 }
 
 template <class Sample>
@@ -114,7 +116,8 @@ cudaError_t queue_tiles(void (*kernel)(Arguments), Arguments args, Extent size, 
   const int rows = (size.height + tile.height - 1) / tile.height;
   for (int row = 0; row < rows && status == cudaSuccess; row += most_rows) {
     args.origin = {0, row * tile.height};
-    const dim3 blocks((size.width + tile.width - 1) / tile.width, rows - row < most_rows ? rows - row : most_rows);
+    const dim3 blocks((size.width + tile.width - 1) / tile.width,
+                      rows - row < most_rows ? rows - row : most_rows);
     status = queue(kernel, args, blocks, threads, shared_bytes, stream);
   }
   return status;

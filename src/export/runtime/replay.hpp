@@ -1,5 +1,5 @@
-// Runs a filter's own lower() and prepare() at launch, as the lab does after an edit. Each stage that the filter
-// asks for lands in the next of a list of slots, which is what the kernels were compiled for.
+// Runs a filter's own lower() and prepare() at launch, as the lab does after an edit. Each stage that the
+// filter asks for lands in the next of a list of slots, which is what the kernels were compiled for.
 #pragma once
 
 #include <optional>
@@ -71,7 +71,8 @@ class Replay {
       return result;
     }
     const Picture alpha = apply(definition, alpha_of(first), alpha_of(others)...);
-    if (rule == Alpha::compute) return with_alpha(apply(definition, colour_of(first), colour_of(others)...), alpha);
+    if (rule == Alpha::compute)
+      return with_alpha(apply(definition, colour_of(first), colour_of(others)...), alpha);
     if (alpha.colour == first.alpha) return first;
     const Picture weighted = apply(definition, weighed(first), weighed(others)...);
     return with_alpha(plain(weighted.size()), alpha);
@@ -97,8 +98,12 @@ class Replay {
     return result;
   }
 
-  static Picture colour_of(const Picture& in) { return picture(in.colour, {}, in.size(), in.channels, in.bits); }
-  Picture alpha_of(const Picture& in) { return in.alpha ? picture(*in.alpha, {}, in.size(), 1, in.bits) : plain(in.size()); }
+  static Picture colour_of(const Picture& in) {
+    return picture(in.colour, {}, in.size(), in.channels, in.bits);
+  }
+  Picture alpha_of(const Picture& in) {
+    return in.alpha ? picture(*in.alpha, {}, in.size(), 1, in.bits) : plain(in.size());
+  }
   static Picture with_alpha(const Picture& colour, const Picture& alpha) {
     return picture(colour.colour, alpha.colour, colour.size(), colour.channels, colour.bits);
   }

@@ -45,9 +45,11 @@ class TestImage {
     int close = 0;
     for (int i = 0; i < spots; ++i) {
       const double found = host_[spot(i, host_.size())];
-      close += std::fabs(found - expected[i]) <= step || !(std::isfinite(found) || std::isfinite(expected[i]));
+      close +=
+          std::fabs(found - expected[i]) <= step || !(std::isfinite(found) || std::isfinite(expected[i]));
     }
-    std::printf("The bits are not the lab's; %d of %d samples are within an 8-bit step of them.\n", close, spots);
+    std::printf("The bits are not the lab's; %d of %d samples are within an 8-bit step of them.\n", close,
+                spots);
     return close >= spots - 2;
   }
 

@@ -1,4 +1,5 @@
-// A resampler's taps at launch. They reach the GPU as kernel arguments, since a copy from the host might wait.
+// A resampler's taps at launch. They reach the GPU as kernel arguments, since a copy from the host might
+// wait.
 #pragma once
 
 #include <new>
@@ -44,13 +45,15 @@ __global__ void __launch_bounds__(lowest_threads) find_lowest(const TapTable tab
   const int end = lesser(begin + stretch, table.length);
   int least = 1 << 30;
   for (int i = end - 1; i >= begin; --i) {
-    for (int j = 0; j < table.count; ++j) least = lesser(least, table.taps[1LL * j * table.length + i].source);
+    for (int j = 0; j < table.count; ++j)
+      least = lesser(least, table.taps[1LL * j * table.length + i].source);
     lowest[i] = least;
   }
   least_of_stretch[threadIdx.x] = least;
   __syncthreads();
   least = 1 << 30;
-  for (int later = threadIdx.x + 1; later < lowest_threads; ++later) least = lesser(least, least_of_stretch[later]);
+  for (int later = threadIdx.x + 1; later < lowest_threads; ++later)
+    least = lesser(least, least_of_stretch[later]);
   for (int i = begin; i < end; ++i) lowest[i] = lesser(lowest[i], least);
 }
 
@@ -65,7 +68,9 @@ class TapsSlot : public PlainSlot<Channels> {
     if constexpr (requires { definition.access().taps; }) {
       static_assert(sizeof definition <= sizeof definition_);
       new (definition_) Definition(definition);
-      list_ = [](const void* kept, int output, Tap* taps) { static_cast<const Definition*>(kept)->list_taps(output, taps); };
+      list_ = [](const void* kept, int output, Tap* taps) {
+        static_cast<const Definition*>(kept)->list_taps(output, taps);
+      };
       access_ = definition.access();
       return access_.axis == Along && access_.taps <= Count;
     } else {
@@ -91,7 +96,8 @@ class TapsSlot : public PlainSlot<Channels> {
     double behind = 1e30, ahead = -1e30;
     for (int phase = 0; phase < phases(); ++phase) {
       for (const Listed taps = listed(phase); const Tap& tap : taps.at) {
-        for (int i = phase, source = tap.source; i < access_.length; i += access_.period, source += access_.advance) {
+        for (int i = phase, source = tap.source; i < access_.length;
+             i += access_.period, source += access_.advance) {
           const double offset = fold(border, source, input_length) - own_step * i;
           behind = offset < behind ? offset : behind;
           ahead = offset > ahead ? offset : ahead;
@@ -101,7 +107,9 @@ class TapsSlot : public PlainSlot<Channels> {
     return own_step <= step && ahead - behind + 1 <= reach;
   }
 
-  void take_room(ScratchLayout& layout) { offset_ = layout.take((sizeof(Tap) * Count + sizeof(int)) * access_.length); }
+  void take_room(ScratchLayout& layout) {
+    offset_ = layout.take((sizeof(Tap) * Count + sizeof(int)) * access_.length);
+  }
 
   [[nodiscard]] TapTable in(Scratch scratch) const {
     const auto* taps = reinterpret_cast<const AlignedTap*>(static_cast<char*>(scratch.data) + offset_);
@@ -118,7 +126,8 @@ class TapsSlot : public PlainSlot<Channels> {
       for (int j = 0; j < Count; ++j) {
         batch.taps[batch.count++] = taps.at[j];
         if (batch.count < TapsBatch::capacity && (phase + 1 < phases() || j + 1 < Count)) continue;
-        const cudaError_t status = queue(spread_taps, batch, dim3(rounds < 256 ? rounds : 256), TapsBatch::capacity, 0, stream);
+        const cudaError_t status =
+            queue(spread_taps, batch, dim3(rounds < 256 ? rounds : 256), TapsBatch::capacity, 0, stream);
         if (status != cudaSuccess) return status;
         batch.first += batch.count;
         batch.count = 0;
@@ -132,7 +141,9 @@ class TapsSlot : public PlainSlot<Channels> {
     Tap at[Count];
   };
 
-  [[nodiscard]] int phases() const { return access_.period < access_.length ? access_.period : access_.length; }
+  [[nodiscard]] int phases() const {
+    return access_.period < access_.length ? access_.period : access_.length;
+  }
 
   [[nodiscard]] Listed listed(int output) const {
     Listed taps;

@@ -1,5 +1,6 @@
-// `a *unfused* b` is a * b, rounded by itself. By default nvcc would fuse a product with an addition after it,
-// and no pragma stops that. The last bits would then differ from the lab's, which compiles with --fmad=false.
+// `a *unfused* b` is a * b, rounded by itself. By default nvcc would fuse a product with an addition after
+// it, and no pragma stops that. The last bits would then differ from the lab's, which compiles with
+// --fmad=false.
 #pragma once
 
 #include <type_traits>
