@@ -156,7 +156,7 @@ def check_time(lab: Lab) -> bool:
         subprocess.Popen(["nvcc", "-std=c++20", *flags, source, "-o", lab.folder / str(index)])
         for index, flags in enumerate(builds.values())
     ]
-    good = not any([started.wait() for started in compiles])
+    good = sum(abs(started.wait()) for started in compiles) == 0
     for index, name in enumerate(builds):
         report = subprocess.run([lab.folder / str(index)], capture_output=True, text=True, check=True).stdout
         us = float(re.findall(r"([\d.]+) us", report)[0])

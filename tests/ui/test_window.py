@@ -234,6 +234,20 @@ class WindowTest(WindowCase):
 
         self.assertLess(exported("rough.jpg", 0.1), exported("fine.jpg", 0.95))
 
+    def test_exports_cuda_source_or_names_the_node_in_the_way(self) -> None:
+        window = self.start("ramp.npy", "--chain", "gamma 2 | equalize")
+        window.key("ctrl+alt+e")
+        window.enter("tone.cu")
+        window.wait("the refusal", lambda state: "'equalize'" in state["message"])
+        self.assertFalse((self.folder / "tone.cu").exists())
+
+        window.click("node/equalize")
+        window.key("b")
+        window.key("ctrl+alt+e")
+        window.enter("tone.cu")
+        window.wait("the export", lambda state: state["message"].startswith("Exported"))
+        self.assertIn("float gamma_gamma = 2.0F;", (self.folder / "tone.cu").read_text())
+
     def test_nothing_is_lost_unasked(self) -> None:
         (self.folder / "old.png").write_text("precious")
         window = self.start("ramp.npy", "--chain", "invert")
