@@ -6,6 +6,7 @@
 
 #include "compiler/kernel_headers.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace fuselab {
 
@@ -68,13 +69,7 @@ void keep_products_unfused(std::vector<std::string>& lines) {
       line = R"(template <class A, class B>
   requires AnyCompound<A, B>
 PIXEL_FN auto operator*(const A& a, const B& b) {
-  if constexpr (is_same<B, Unfused>) {
-    return a;
-  } else if constexpr (requires { a.value; }) {
-    return a.value * b;
-  } else {
-    return elementwise([](const auto& u, const auto& v) { return u *unfused* v; }, a, b);
-  }
+  return elementwise([](const auto& u, const auto& v) { return u *unfused* v; }, a, b);
 })";
       continue;
     }
@@ -88,6 +83,38 @@ PIXEL_FN auto operator*(const A& a, const B& b) {
   }
 }
 
+// NVRTC only parses prepare(), but here it runs, on the host. So it gets the CPU's forms of the functions of
+// lib/number.hpp that it calls. Says whether there are any.
+bool give_prepare_host_forms(std::vector<std::string>& lines) {
+  const auto start = std::ranges::find(lines, "  void prepare() {");
+  if (start == lines.end()) return false;
+  const std::string body = joined(std::span(start, std::find(start, lines.end(), "  }")));
+  bool calls_any = false;
+  for (const std::string name :
+       {"fma", "min", "max", "abs", "round_down", "sqrt", "exact_sqrt", "exp2", "log2", "reciprocal"}) {
+    if (std::ranges::none_of(std::string_view(" ({-"), [&](char before) {
+          return body.find(before + name + "(") != std::string::npos;
+        }))
+      continue;
+    *start += "\n    using on_host::" + name + ";";
+    calls_any = true;
+  }
+  return calls_any;
+}
+
+// As the lab's own prepare() is compiled: with no fused multiply-add.
+std::string host_forms() {
+  std::string text = "// ---- lib/host_number.hpp ----\n";
+  for (std::string& line : lines_of(text_of("lib/host_number.hpp"))) {
+    if (line.starts_with("#include") || line.starts_with("#pragma")) continue;
+    replace_in_code(line, "PIXEL_FN ", "inline ");
+    replace_in_code(line, "namespace kernels {", "namespace kernels::on_host {");
+    replace_in_code(line, "#ifdef __FMA__", "#if 0");
+    text += (line.starts_with("constexpr ") ? "inline " : "") + line + '\n';
+  }
+  return text;
+}
+
 }  // namespace
 
 void HeaderBundle::add(const std::string& path) {
@@ -98,6 +125,7 @@ void HeaderBundle::add(const std::string& path) {
   const bool has_math =
       !path.starts_with("lib/gpu/") && !path.starts_with("export/") && path != "lib/access.hpp";
   if (has_math) keep_products_unfused(lines);
+  const bool needs_host_forms = !keeps_host_forms_ && give_prepare_host_forms(lines);
 
   std::string body;
   for (std::string& line : lines) {
@@ -108,7 +136,9 @@ void HeaderBundle::add(const std::string& path) {
       standard_includes_.insert(line);
     } else if (line != "#pragma once" && !(line.empty() && body.ends_with("\n\n"))) {
       // NVRTC lets the GPU call any function. nvcc must be told of those that both sides call.
-      replace_in_code(line, "PIXEL_FN constexpr ", "__host__ __device__ __forceinline__ constexpr ");
+      if (path == "lib/source.hpp" || line.find("PIXEL_FN constexpr ") != std::string::npos ||
+          line.find("PIXEL_FN static constexpr ") != std::string::npos)
+        replace_in_code(line, "PIXEL_FN ", "__host__ __device__ __forceinline__ ");
       // Math takes its operands by reference, so a constant float must be where the GPU can reach it.
       if (line.starts_with("constexpr float ") && line.find(" = ") < line.find('('))
         line = "[[maybe_unused]] __device__ " + line;
@@ -117,6 +147,7 @@ void HeaderBundle::add(const std::string& path) {
       body += line + '\n';
     }
   }
+  if (needs_host_forms && added_.insert("lib/host_number.hpp").second) text_ += host_forms();
   text_ += "// ---- " + path + " ----\n" + body;
 }
 

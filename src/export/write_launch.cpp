@@ -46,6 +46,7 @@ class LaunchWriter {
       if (pipeline_[id].kind == StageKind::store)
         stages_[id].size = results_.at(pipeline_.outputs[pipeline_[id].image].node);
     }
+    tell_sizes_apart();
     for (size_t index = 0; index < blueprint_.plan.size(); ++index) kernel(index);
     for (size_t i = 0; i < pipeline_.outputs.size(); ++i) {
       members_("  Extent ", numbered("output", i), "_size;");
@@ -258,7 +259,7 @@ class LaunchWriter {
              "\n}  // namespace ", space, "\n");
 
     for (const StageId id : kernel.group.stages) check_stage(kernel, id);
-    for (const StageId id : kernel.group.reads) check_size(kernel.group, id);
+    for (const StageId id : kernel.group.writes) require_same_size(id, kernel.group.writes.front());
     const std::vector<std::string> names = member_names(source);
     const std::vector<Argument> arguments = arguments_of(pipeline_, kernel.group, false);
     run_("    if (status == cudaSuccess) {\n      ", space, "::Arguments args{};");
@@ -270,9 +271,20 @@ class LaunchWriter {
     for (const StageId id : kernel.group.reads) release_planes(id, index);
   }
 
-  // A kernel has one argument for all sizes that were equal when it was planned.
-  void check_size(const Group& group, StageId id) {
-    const std::string& shared = stages_[size_owner(pipeline_, group, id, false)].size;
+  // The emitter gives stages of one size one argument. Sizes that are equal only as planned, as before and
+  // after halving and doubling, must not share it.
+  void tell_sizes_apart() {
+    std::map<std::string, int> numbers;
+    for (StageId id = 0; id < pipeline_.size(); ++id) {
+      const int number =
+          numbers.try_emplace(stages_[id].size, static_cast<int>(numbers.size())).first->second;
+      pipeline_.stages[id].size.height += number * max_image_side;
+    }
+  }
+
+  // One grid covers all the results of a kernel.
+  void require_same_size(StageId id, StageId other) {
+    const std::string& shared = stages_[other].size;
     const std::string condition = stages_[id].size + " != " + shared;
     if (stages_[id].size == shared || !conditions_.insert(condition).second) return;
     prepare_("    if (", condition, ") return \"the graph needs other kernels for this size\";");
@@ -286,7 +298,6 @@ class LaunchWriter {
   }
 
   void check_stage(const Kernel& kernel, StageId id) {
-    check_size(kernel.group, id);
     const Stage& stage = pipeline_[id];
     const StageSource& from = stages_[id];
     const bool folds = stage.border == Border::mirror || stage.border == Border::wrap;
@@ -397,7 +408,7 @@ class LaunchWriter {
   }
 
   const Blueprint& blueprint_;
-  const Pipeline& pipeline_;
+  Pipeline pipeline_;
   HeaderBundle& headers_;
   SourceLines kernels_, members_, prepare_, run_;
   std::vector<StageSource> stages_;

@@ -16,13 +16,11 @@ struct Factor {
 };
 
 template <class T>
-  requires std::is_arithmetic_v<T>
 __host__ __device__ constexpr Factor<T> operator*(T a, Unfused /*tag*/) {
   return {a};
 }
 
 template <class A, class B>
-  requires std::is_arithmetic_v<B>
 __host__ __device__ constexpr auto operator*(Factor<A> a, B b) {
 #ifdef __CUDA_ARCH__
   if (!__builtin_is_constant_evaluated()) {
