@@ -78,6 +78,9 @@ PIXEL_FN auto operator*(const A& a, const B& b) {
     if (line.ends_with(" *")) line += ' ';
     replace_in_code(line, " * ", " *unfused* ");
     if (line.ends_with(' ')) line.pop_back();
+    // The general rule cannot find an operator that lies in another namespace than its operands.
+    if (line.starts_with("PIXEL_FN Offset operator*("))
+      line += "\nPIXEL_FN Offset operator*(Factor<Offset> a, float factor) { return a.value * factor; }";
     depth += std::ranges::count(line, '{') - std::ranges::count(line, '}');
     is_inside = depth > 0 || line.find('}') == std::string::npos;
   }
@@ -143,6 +146,8 @@ void HeaderBundle::add(const std::string& path) {
       if (line.starts_with("constexpr float ") && line.find(" = ") < line.find('('))
         line = "[[maybe_unused]] __device__ " + line;
       if (line.starts_with("constexpr ")) line = "inline " + line;  // Or nvcc warns of each unused constant.
+      if (path == "lib/dct_basis.hpp")
+        replace_in_code(line, "exact_sqrt(", "__builtin_sqrtf(");  // On the host.
       if (line.starts_with("#define ")) macros_.insert(line.substr(8, line.find_first_of(" (", 8) - 8));
       body += line + '\n';
     }
