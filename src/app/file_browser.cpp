@@ -62,10 +62,14 @@ fs::path FileBrowser::typed_path() const {
 
 void FileBrowser::accept() {
   focus_name_ = true;
-  if (request_.name.empty()) return;
+  if (request_.name.empty() && !request_.wants_folder) return;
   const fs::path path = typed_path();
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) {
+  if (request_.wants_folder && fs::is_directory(path, ignored)) {
+    use(path.has_filename() ? path : path.parent_path());
+  } else if (request_.wants_folder) {
+    error_ = "There is no folder " + path.string();
+  } else if (fs::is_directory(path, ignored)) {
     request_.name.clear();
     enter_folder(path);
   } else if (request_.writing && !fs::is_directory(path.parent_path(), ignored)) {
@@ -163,7 +167,8 @@ void FileBrowser::draw_entries(Probe& probe) {
   if (!clicked) return;
   const bool twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
   if (!clicked->is_folder || !request_.writing) request_.name = clicked->name;
-  if (twice && clicked->is_folder && request_.writing) {
+  if (twice && clicked->is_folder && (request_.writing || request_.wants_folder)) {
+    if (request_.wants_folder) request_.name.clear();
     enter_folder(request_.folder / clicked->name);  // The name to save under stays.
   } else if (twice) {
     accept();

@@ -16,6 +16,7 @@ struct FileRequest {
   std::string name;                     // Proposed.
   std::vector<std::string> extensions;  // To list; none for all. The first completes a new name.
   bool writing = false;
+  bool wants_folder = false;  // With no name, that is the one which is listed.
   // If it throws an Error, the dialog shows that and stays open.
   std::function<void(const std::filesystem::path&)> use;
   // One row above the name, for choices that may depend on it.

@@ -232,6 +232,31 @@ void FileCommands::export_kernels() {
                  }});
 }
 
+void FileCommands::export_figure(const std::function<void(const fs::path&)>& use) {
+  browser_.open({.title = "Export the figure",
+                 .button = "Export",
+                 .folder = nearby_folder(last_export_.empty() ? first_image() : last_export_),
+                 .name = "figure.png",
+                 .extensions = writable_extensions(),
+                 .writing = true,
+                 .use = [this, use](const fs::path& path) {
+                   output_depth(path, Depth::u8, Depth::u8);
+                   use(path);
+                   last_export_ = path;
+                 }});
+}
+
+void FileCommands::choose_folder(const std::string& title, const fs::path& start,
+                                 const std::function<void(const fs::path&)>& use) {
+  browser_.open({.title = title,
+                 .button = "Choose",
+                 .folder = start.empty() ? nearby_folder(first_image()) : start,
+                 .name = "",
+                 .extensions = {},
+                 .wants_folder = true,
+                 .use = use});
+}
+
 void FileCommands::quit() {
   after_securing_work([this] {
     lab_.message.reset();

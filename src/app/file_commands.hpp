@@ -31,6 +31,10 @@ class FileCommands {
   }
   void export_image();
   void export_kernels();
+  void export_figure(const std::function<void(const std::filesystem::path&)>& use);
+  // With no `start`, it begins near what is open.
+  void choose_folder(const std::string& title, const std::filesystem::path& start,
+                     const std::function<void(const std::filesystem::path&)>& use);
   void quit();
 
   void draw_dialogs();

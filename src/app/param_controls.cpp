@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "app/text_controls.hpp"
+#include "app/tuned_params.hpp"
 #include "app/units.hpp"
 #include "app/widgets.hpp"
 #include "graph/node_params.hpp"
@@ -96,6 +97,23 @@ bool reset_button() {
   return pressed;
 }
 
+// Four cells of a contact sheet. It ticks the parameter, and sweeps the ticked ones if they are few enough.
+void draw_sweep_button(Lab& lab, Probe& probe, const Node& node, const ParamSpec& param) {
+  const bool ticked = find_tick(lab.view, node.id, param.name) != nullptr;
+  if (ImGui::InvisibleButton("##sweep", {px(20), ImGui::GetFrameHeight()})) {
+    toggle_tick(lab.view, node, param);
+    if (!ticked) lab.view.tab = Tab::tune;
+    if (!ticked && live_ticks(lab.view, lab.graph()).size() <= 2) lab.view.mode = ViewMode::sweep;
+  }
+  const ImU32 colour = ImGui::IsItemHovered() ? palette::text : (ticked ? palette::accent : palette::outline);
+  for (const ImVec2 offset : {px(-5, -5), px(1, -5), px(-5, 1), px(1, 1)}) {
+    const ImVec2 corner = ImFloor(last_item().GetCenter()) + offset;
+    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + px(4, 4), colour);
+  }
+  probe.mark_last_item("sweep", param.name);
+  item_tooltip(ticked ? "Stop varying it." : "Try other values side by side, or search for the best.");
+}
+
 void draw_choice(Probe& probe, Node& node, const ParamSpec& param) {
   const std::string shown = format_param(param_value(node, param));
   const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -141,13 +159,14 @@ void draw_param_control(Lab& lab, FileCommands& files, Probe& probe, Node& node,
   const bool is_choice = param.kind == ParamKind::choice, is_text = param.kind == ParamKind::text;
   const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
   const float control_at = is_text ? right + px(4) : right - px(is_choice ? choice_width : field_width);
+  const float reset_at = control_at - px(is_text ? 24 : 44);
   ImGui::PushID(param.name.c_str());
   ImGui::AlignTextToFramePadding();
-  label(shortened(param.name, control_at - ImGui::GetCursorPosX() - px(28)));
+  label(shortened(param.name, reset_at - ImGui::GetCursorPosX() - px(4)));
   item_tooltip(param.is_number() ? param.help + "\nIt may be " + range_of(param) + "." : param.help);
 
   if (param_value(node, param) != param.default_value) {
-    ImGui::SameLine(control_at - px(24));
+    ImGui::SameLine(reset_at);
     if (reset_button()) {
       if (is_text) set_text(node, param, format_param(param.default_value));  // Its sliders follow.
       node.params.erase(param.name);
@@ -161,6 +180,10 @@ void draw_param_control(Lab& lab, FileCommands& files, Probe& probe, Node& node,
   if (is_text) {
     draw_text_control(lab, files, probe, node, param);
   } else {
+    if (!node.bypass) {
+      ImGui::SameLine(control_at - px(24));
+      draw_sweep_button(lab, probe, node, param);
+    }
     ImGui::SameLine(control_at);
     is_choice ? draw_choice(probe, node, param) : draw_number(lab, probe, node, param);
   }

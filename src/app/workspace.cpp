@@ -38,7 +38,11 @@ Workspace::Workspace(Lab& lab, const Display& display, FileCommands& files, Prob
       files_(files),
       probe_(probe),
       viewer_(lab, display, files, probe),
-      canvas_(lab, probe) {}
+      canvas_(lab, probe) {
+  viewer_.draw_sheet = [this](ViewMode mode, const ImRect& well) {
+    mode == ViewMode::grid ? grid_.draw(well) : tune_.draw_sweep(well);
+  };
+}
 
 bool Workspace::take_screenshot_request() { return std::exchange(screenshot_asked_, false); }
 
@@ -57,6 +61,7 @@ void Workspace::draw() {
                          Command{.title = "Node", .children = canvas_.node_commands()},
                          view_menu(),
                          viewer_.compare_menu(),
+                         tune_menu(),
                          help_menu()};
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({0, 0});
@@ -75,6 +80,8 @@ void Workspace::draw() {
   draw_rule(0, size.x, bottom);
   draw_status_bar({0, bottom + px(1), size.x, size.y}, lab_, display_, viewer_.zoom());
   files_.draw_dialogs();
+  grid_.sheet().end_frame();
+  tune_.end_frame();
   if (showing_shortcuts_) showing_shortcuts_ = draw_shortcut_sheet(menus, probe_);
   menu_bar_.end_frame(menus);
   ImGui::End();
@@ -125,6 +132,7 @@ void Workspace::draw_tabs(const ImRect& area) {
       Page{Tab::graph, "Graph", [this](const ImRect& body) { canvas_.draw(body); }},
       Page{Tab::analysis, "Analysis",
            [this](const ImRect& body) { draw_analysis_panel(body, lab_, viewer_.comparison(), probe_); }},
+      Page{Tab::tune, "Tune", [this](const ImRect& body) { tune_.draw_tab(body); }},
   };
 
   const float body_top = area.Min.y + ImGui::GetFrameHeight() + px(6);
@@ -202,6 +210,18 @@ Command Workspace::view_menu() {
   commands.emplace_back();
   std::ranges::move(canvas_.view_commands(), std::back_inserter(commands));
   return {.title = "View", .children = std::move(commands)};
+}
+
+Command Workspace::tune_menu() {
+  SheetPanel& sheet = lab_.view.mode == ViewMode::sweep ? tune_.sheet() : grid_.sheet();
+  std::vector<Command> commands = grid_.commands();
+  commands.push_back({"Export figure...",
+                      {ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_E},
+                      [&sheet] { sheet.export_figure(); },
+                      sheet.can_export()});
+  commands.emplace_back();
+  std::ranges::move(tune_.commands(), std::back_inserter(commands));
+  return {.title = "Tune", .children = std::move(commands)};
 }
 
 Command Workspace::help_menu() {

@@ -3,7 +3,9 @@
 
 #include "app/canvas_panel.hpp"
 #include "app/file_commands.hpp"
+#include "app/grid_panel.hpp"
 #include "app/menu_bar.hpp"
+#include "app/tune_panel.hpp"
 #include "app/viewer_panel.hpp"
 
 namespace fuselab {
@@ -25,6 +27,7 @@ class Workspace {
   Command file_menu();
   Command edit_menu();
   Command view_menu();
+  Command tune_menu();
   Command help_menu();
 
   Lab& lab_;
@@ -33,6 +36,8 @@ class Workspace {
   Probe& probe_;
   ViewerPanel viewer_;
   CanvasPanel canvas_;
+  GridPanel grid_{lab_, files_, probe_};
+  TunePanel tune_{lab_, files_, probe_};
   MenuBar menu_bar_;
   float params_height_ = 0;
   bool screenshot_asked_ = false, showing_shortcuts_ = false;

@@ -90,11 +90,10 @@ struct SheetMaker::Entry {
   }
 
   void forget_other_scores(const SheetRequest& request) {
-    if (scored_against == request.reference && scored_region == request.region && scored_luma == request.luma)
-      return;
+    const ScoreOptions asked{request.luma, request.region};
+    if (scored_against == request.reference && scoring == asked) return;
     scored_against = request.reference;
-    scored_region = request.region;
-    scored_luma = request.luma;
+    scoring = asked;
     cell.scores.reset();
     cell.warning.clear();
   }
@@ -108,7 +107,9 @@ struct SheetMaker::Entry {
     }
     const SharedImage image = computed(backend, stop);
     try {
-      cell.scores = score_images(backend, scored_against, image, {scored_luma, scored_region}, stop);
+      ScoreOptions options = scoring;
+      if (options.region) options.region = overlap(*options.region, whole(cell.size));
+      cell.scores = score_images(backend, scored_against, image, options, stop);
     } catch (const Error& error) {
       cell.warning = std::string("No score: ") + error.what();
     }
@@ -119,8 +120,7 @@ struct SheetMaker::Entry {
   SharedImage result;
   SheetCell cell;
   SharedImage scored_against;
-  std::optional<Rect> scored_region;
-  bool scored_luma = false;
+  ScoreOptions scoring;
 };
 
 SheetMaker::SheetMaker() = default;
@@ -152,7 +152,10 @@ Sheet SheetMaker::make(Backend& backend, const SheetRequest& request,
   if (request.reference) sheet.frame = request.reference->size();
   if (request.reference) sheet.warning = alignment_warning(request.candidates, true);
   const auto publish = [&] {
-    if (request.reference) sheet.reference.emplace(entries_.front()->cell).label = "Reference";
+    if (request.reference) {
+      sheet.reference.emplace(entries_.front()->cell).label = "Reference";
+      sheet.reference->scores.reset();  // The same image may be a candidate too.
+    }
     sheet.cells.clear();
     for (size_t i = first; i < entries_.size(); ++i)
       sheet.cells.emplace_back(entries_[i]->cell).label = request.candidates[i - first].label;
@@ -276,12 +279,7 @@ SharedImage screen_pixels(Backend& backend, const SharedImage& image, Rect part,
     node.inputs = {std::exchange(shown.node, filter)};
     node.params = std::move(params);
   };
-  if (crops) {
-    append("crop", {{"x", 1.0 * part.x0},
-                    {"y", 1.0 * part.y0},
-                    {"width", 1.0 * part.width()},
-                    {"height", 1.0 * part.height()}});
-  }
+  if (crops) append("crop", crop_params(part));
   if (resizes) {
     append("resize", {{"width", 1.0 * size.width},
                       {"height", 1.0 * size.height},
