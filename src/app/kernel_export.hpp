@@ -17,7 +17,7 @@ class KernelExport {
   // For images like the first input's. Throws while the name can still be mended.
   void start(const std::filesystem::path& path) {
     if (path.extension() != ".cu") throw Error("The name of a CUDA file must end in .cu.");
-    ExportOptions options{.name = path.stem().string()};
+    CudaFileOptions options{.name = path.stem().string()};
     if (const std::vector<std::string> inputs = lab_.graph().ids_of(input_filter); !inputs.empty()) {
       if (const SharedImage image = lab_.image_of(*lab_.graph().find(inputs.front())))
         options.input = image->info();
@@ -43,7 +43,7 @@ class KernelExport {
  private:
   struct Order {
     Graph graph;
-    ExportOptions options;
+    CudaFileOptions options;
     std::filesystem::path path;
 
     bool operator==(const Order&) const = default;

@@ -10,7 +10,7 @@
 namespace fuselab {
 
 struct Blueprint {
-  ExportOptions options;
+  CudaFileOptions options;
   ExportedFile summary;             // All but the text.
   std::vector<NodeRecipe> recipes;  // Each after its inputs.
   std::shared_ptr<const Pipeline> pipeline;

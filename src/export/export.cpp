@@ -90,7 +90,7 @@ void plan_for_any_size(Stage& stage, bool changes_size) {
 }
 
 void lower_into(Blueprint& blueprint, const Graph& graph) {
-  const ExportOptions& options = blueprint.options;
+  const CudaFileOptions& options = blueprint.options;
   const std::vector inputs(graph.ids_of(input_filter).size(), options.input);
   LoweringTrace trace;
   Pipeline pipeline =
@@ -257,7 +257,7 @@ std::string write_main(const Blueprint& blueprint, Backend& backend, const std::
 
 }  // namespace
 
-ExportedFile export_graph(const Graph& whole_graph, const ExportOptions& options, Backend& backend,
+ExportedFile export_graph(const Graph& whole_graph, const CudaFileOptions& options, Backend& backend,
                           const std::stop_token& stop) {
   if (whole_graph.ids_of(output_filter).empty()) throw Error("the graph has no output node; add one");
   Blueprint blueprint{options, {}, {}, {}, {}};

@@ -9,7 +9,7 @@
 
 namespace fuselab {
 
-struct ExportOptions {
+struct CudaFileOptions {
   std::string name;               // Of the namespace. Any text will do.
   ImageInfo input{{3840, 2160}};  // Of every input. Its size is the one to plan for.
   Depth output_depth = Depth::u8;
@@ -18,7 +18,7 @@ struct ExportOptions {
   bool with_main = false;
   bool keeps_host_forms = false;  // As in HeaderBundle.
 
-  bool operator==(const ExportOptions&) const = default;
+  bool operator==(const CudaFileOptions&) const = default;
 };
 
 struct ExportedFile {
@@ -33,7 +33,7 @@ struct ExportedFile {
 
 // The back end tunes the plan if it is a GPU, and makes the result that main() expects. Throws an Error that
 // names every node that cannot be exported.
-ExportedFile export_graph(const Graph& graph, const ExportOptions& options, Backend& backend,
+ExportedFile export_graph(const Graph& graph, const CudaFileOptions& options, Backend& backend,
                           const std::stop_token& stop = {});
 
 }  // namespace fuselab

@@ -29,7 +29,7 @@ size_t count_of(const std::string& text, std::string_view part) {
   return count;
 }
 
-ExportedFile exported(const Graph& graph, const ExportOptions& options) {
+ExportedFile exported(const Graph& graph, const CudaFileOptions& options) {
   return export_graph(graph, options, widest_backend());
 }
 
