@@ -123,9 +123,10 @@ void draw_controls(float right, ViewState& view, Probe& probe) {
   }
   const float left = right - button_width("Row") - button_width("Column") - px(2);
   const float room = left - ImGui::GetCursorScreenPos().x;
-  const char* const hint = "Click the picture to move the profile";
-  if (room > text_size(hint, note_style).x + px(20)) {
+  for (const char* hint : {"Click the picture to move the profile", "Profile"}) {
+    if (room < text_size(hint, note_style).x + px(20)) continue;
     draw_text({left - px(10), last_item().GetCenter().y}, {1, 0.5F}, hint, note_style);
+    break;
   }
   ImGui::SameLine(0, std::max(room, 0.0F) + px(2));
   for (const bool down : {false, true}) {
@@ -146,8 +147,9 @@ Rect profile_line(const ViewState& view, Size size) {
 
 void draw_analysis_panel(const ImRect& area, Lab& lab, const LiveComparison& comparison, Probe& probe) {
   begin_panel("analysis", area, px(8, 2), no_scrolling);
-  const float table_left = area.Max.x - std::min(px(250), area.GetWidth() / 2);
-  const bool is_wide = area.GetWidth() > px(700);
+  const float table_left =
+      area.Max.x - std::min(px(area.GetWidth() > px(800) ? 250 : 230), area.GetWidth() / 2);
+  const bool is_wide = area.GetWidth() > px(800);
   draw_controls(is_wide ? table_left - px(8) : area.Max.x - px(8), lab.view, probe);
   const ImRect plots({area.Min.x + px(4), last_item().Max.y + px(2)}, {table_left, area.Max.y});
 
@@ -157,10 +159,15 @@ void draw_analysis_panel(const ImRect& area, Lab& lab, const LiveComparison& com
     draw_text(area.GetCenter(), {0.5F, 0.5F},
               shortened(error.empty() ? "Computing..." : error, area.GetWidth()), {palette::faint});
   } else if (plots.GetHeight() > px(20)) {
-    const float middle = is_wide ? std::floor(plots.GetCenter().x) : plots.Max.x;
+    // With room for one plot, it is the histogram.
+    const bool has_both = plots.GetWidth() > px(300);
+    const float middle = has_both ? std::floor(plots.GetCenter().x) : plots.Max.x;
     ImGui::PushFont(font_of(Font::regular), small_text);
+    ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2(0, 0.06F));
     draw_histograms({plots.Min, {middle, plots.Max.y}}, *reply.question, *reply.answer);
-    if (is_wide) draw_profiles({{middle, plots.Min.y}, plots.Max}, reply.question->pictures, lab.view, probe);
+    if (has_both)
+      draw_profiles({{middle, plots.Min.y}, plots.Max}, reply.question->pictures, lab.view, probe);
+    ImPlot::PopStyleVar();
     ImGui::PopFont();
     draw_table({{table_left, is_wide ? area.Min.y : plots.Min.y}, area.Max}, *reply.question, *reply.answer,
                probe);

@@ -88,19 +88,25 @@ void draw_values_on_pixels(const ShownPane& pane, const FloatPicture& picture, d
   }
 }
 
-void draw_ramp(ImVec2 corner, float width, const Look& look, double full_scale) {
+void draw_ramp(const ImRect& area, const Look& look, double full_scale) {
+  const auto text_of = [&](double value) {
+    return format_digits(value * full_scale, std::abs(value * full_scale) < 1000 ? 3 : 5);
+  };
+  const std::string first = text_of(look.first), last = text_of(look.last);
+  const float middle = std::floor(area.GetCenter().y);
+  const ImRect bar(area.Min.x + text_size(first, number_style).x + px(6), middle - px(5),
+                   area.Max.x - text_size(last, number_style).x - px(6), middle + px(5));
+  if (bar.GetWidth() < px(20)) return;
+  draw_text({area.Min.x, middle}, {0, 0.5F}, first, number_style);
+  draw_text({area.Max.x, middle}, {1, 0.5F}, last, number_style);
+
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  const float step = width / (look.ramp.size() - 1), height = px(10);
+  const float step = bar.GetWidth() / (look.ramp.size() - 1);
   for (size_t i = 0; i + 1 < look.ramp.size(); ++i) {
-    list.AddRectFilledMultiColor(corner + ImVec2(step * i, 0), corner + ImVec2(step * (i + 1), height),
+    list.AddRectFilledMultiColor({bar.Min.x + step * i, bar.Min.y}, {bar.Min.x + step * (i + 1), bar.Max.y},
                                  look.ramp[i], look.ramp[i + 1], look.ramp[i + 1], look.ramp[i]);
   }
-  list.AddRect(corner, corner + ImVec2(width, height), palette::outline);
-  for (const float share : {0.0F, 0.5F, 1.0F}) {
-    const double value = ImLerp(look.first, look.last, share) * full_scale;
-    draw_text(corner + ImVec2(width * share, height + px(3)), {share, 0},
-              format_digits(value, std::abs(value) < 1000 ? 3 : 5), {palette::text, Font::mono, small_text});
-  }
+  list.AddRect(bar.Min, bar.Max, palette::outline);
 }
 
 void draw_look_notes(ImVec2 corner, const ViewState& view) {

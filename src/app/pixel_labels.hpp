@@ -20,7 +20,7 @@ struct ShownPane {
   [[nodiscard]] ImVec2 in_picture(ImVec2 point) const { return (point - corner) / zoom; }
 };
 
-constexpr ImU32 badge_fill = IM_COL32(20, 22, 26, 225);
+constexpr ImU32 badge_fill = IM_COL32(20, 22, 26, 245);
 constexpr TextStyle badge_style{palette::text, Font::regular, small_text + 1};
 
 // A rounded label whose top left corner, or another `anchor`, lies at `position`.
@@ -35,8 +35,8 @@ std::string draw_readout(const ImRect& area, const FloatPicture& picture, int x,
 bool has_room_for_values(const ShownPane& pane);
 void draw_values_on_pixels(const ShownPane& pane, const FloatPicture& picture, double full_scale);
 
-// The ramp with its values, from `corner` down.
-void draw_ramp(ImVec2 corner, float width, const Look& look, double full_scale);
+// The ramp between the values at its ends.
+void draw_ramp(const ImRect& area, const Look& look, double full_scale);
 // Says how the picture is altered, if it is, from its top right corner down.
 void draw_look_notes(ImVec2 corner, const ViewState& view);
 

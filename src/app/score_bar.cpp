@@ -21,7 +21,8 @@ void draw_reference_choice(float width, Lab& lab, FileCommands& files, Probe& pr
     probe.mark_last_item("button", "Choose a reference");
     return item_tooltip(help);
   }
-  const std::string title = "Reference: " + name_of_source(lab, {ViewSource::Kind::reference});
+  std::string title = name_of_source(lab, {ViewSource::Kind::reference});
+  if (text_size("Reference: " + title).x + px(36) <= width) title = "Reference: " + title;
   width = std::min(width, text_size(title).x + px(36));
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   probe.mark("choice", "reference", {corner, corner + ImVec2(width, ImGui::GetFrameHeight())});

@@ -151,7 +151,7 @@ void draw_source_list(Lab& lab, FileCommands& files, Probe& probe, const std::op
     if (const std::optional<ViewSource> pinned = pin_snapshot(lab)) use(*pinned);
   }
 
-  list.heading("Nodes");
+  list.heading("Nodes, fused or staged");
   list.offer_both_modes("The viewed node", {});
   for (const Node& each : lab.graph().nodes) list.offer_both_modes(each.id, {node, each.id});
 }

@@ -79,7 +79,9 @@ void ViewerPanel::draw(const ImRect& area) {
   const ImRect toolbar(area.Min, {area.Max.x, area.Min.y + px(38)});
   const float scores_top = area.Max.y - score_bar_height(area.GetWidth(), lab_.view, comparison_.scores());
   score_bar_ = {{area.Min.x, std::max(scores_top, toolbar.Max.y + 1)}, area.Max};
-  const ImRect well(toolbar.GetBL(), score_bar_.GetTR());
+  const bool has_legend = is_difference();
+  const float well_bottom = std::max(score_bar_.Min.y - (has_legend ? px(36) : 0), toolbar.Max.y + 1);
+  const ImRect well(toolbar.GetBL(), {area.Max.x, well_bottom});
 
   pointer_.reset();
   patches_ = {};
@@ -90,6 +92,12 @@ void ViewerPanel::draw(const ImRect& area) {
     draw_pictures(well);
   }
   draw_messages(well);
+  if (has_legend) {
+    const FloatPicture map = comparison_.map();
+    draw_difference_legend({well.GetBL(), score_bar_.GetTR()}, lab_.view,
+                           map.image ? std::optional(comparison_.largest_difference()) : std::nullopt,
+                           shown_scale(map.depth), probe_);
+  }
   draw_viewer_toolbar(toolbar, lab_, probe_);
   draw_score_bar(score_bar_, lab_, comparison_.scores(), selecting_, files_, probe_);
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) selecting_ = false;
@@ -108,12 +116,6 @@ void ViewerPanel::draw_pictures(const ImRect& well) {
   draw_titles(well);
   const bool has_title_on_right = lab_.view.mode == ViewMode::wipe || well.GetWidth() < px(700);
   draw_look_notes(well.GetTR() + px(-8, has_title_on_right ? 38 : 8), lab_.view);
-  if (is_difference()) {
-    const FloatPicture map = comparison_.map();
-    draw_difference_legend(well.Max - px(8, 8), lab_.view,
-                           map.image ? std::optional(comparison_.largest_difference()) : std::nullopt,
-                           shown_scale(map.depth), probe_);
-  }
 }
 
 std::string ViewerPanel::problem_of(Pane pane) const {

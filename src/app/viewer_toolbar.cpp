@@ -103,10 +103,13 @@ void draw_look_popup(ViewState& view, Probe& probe) {
   label("Channel", note_style);
   draw_buttons(channel_titles, view.channel, "show", probe);
   const float width = last_item().Max.x - ImGui::GetCursorScreenPos().x;
-  label("Exposure", note_style);
+  label("Exposure: " + format_fixed(view.exposure, 1) + " stops", note_style);
+  ImGui::PushStyleColor(ImGuiCol_FrameBg, palette::hovered);
   ImGui::SetNextItemWidth(width - button_width("Reset") - px(6));
-  ImGui::SliderFloat("##exposure", &view.exposure, -largest_exposure, largest_exposure, "%+.1f stops",
-                     ImGuiSliderFlags_AlwaysClamp);
+  if (ImGui::SliderFloat("##exposure", &view.exposure, -largest_exposure, largest_exposure, "",
+                         ImGuiSliderFlags_NoInput)) {
+    view.exposure = std::round(view.exposure * 10) / 10;
+  }
   ImGui::SameLine(0, px(6));
   if (ImGui::Button("Reset")) view.exposure = 0;
   ImGui::Checkbox("Mark clipping", &view.mark_clipping);
@@ -114,6 +117,7 @@ void draw_look_popup(ViewState& view, Probe& probe) {
   ImGui::Checkbox("Mark NaN and infinity", &view.mark_nan);
   ImGui::Checkbox("Values in the file's counts", &view.counts);
   probe.mark_last_item("check", "counts");
+  ImGui::PopStyleColor();
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }
@@ -166,23 +170,23 @@ void draw_viewer_toolbar(const ImRect& area, Lab& lab, Probe& probe) {
   ImGui::EndDisabled();
 }
 
-void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float> largest_difference,
+void draw_difference_legend(const ImRect& area, ViewState& view, std::optional<float> largest_difference,
                             double full_scale, Probe& probe) {
-  const ImRect card(corner - ImVec2(px(270), ImGui::GetFrameHeight() + px(70)), corner);
-  ImGui::GetWindowDrawList()->AddRectFilled(card.Min, card.Max, badge_fill, px(7));
-  ImGui::SetCursorScreenPos(card.Min + px(10, 8));
+  ImGui::GetWindowDrawList()->AddRectFilled(area.GetBL() - px(0, 1), area.Max, palette::line);
+  const float side = ImGui::GetFrameHeight(), middle = area.GetCenter().y;
+  ImGui::SetCursorScreenPos({area.Min.x + px(8), std::floor(middle - side / 2)});
   draw_list("difference", difference_titles, view.difference, px(120), probe);
-  const float below = last_item().Max.y + px(6);
+  float left = area.Min.x + px(140);
   if (has_gain(view.difference)) {
-    const float side = ImGui::GetFrameHeight();
     ImGui::SameLine(0, px(8));
     if (ImGui::Button("-", {side, side})) scale_gain(view, 0.5F);
     item_tooltip("Halves the gain.");
-    draw_text({(last_item().Min.x + card.Max.x - px(10)) / 2, last_item().GetCenter().y}, {0.5F, 0.5F},
-              "×" + format_digits(view.gain, 4), number_style);
-    ImGui::SetCursorScreenPos({card.Max.x - px(10) - side, last_item().Min.y});
+    draw_text({last_item().Max.x + px(24), middle}, {0.5F, 0.5F}, "×" + format_digits(view.gain, 4),
+              number_style);
+    ImGui::SameLine(0, px(48));
     if (ImGui::Button("+", {side, side})) scale_gain(view, 2);
     item_tooltip("Doubles the gain.");
+    left = last_item().Max.x + px(12);
   }
 
   constexpr std::array meanings{"|B - A| of each channel", "B - A, mean of channels",
@@ -193,9 +197,14 @@ void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float>
   if (is_gap && full_scale > 1) meaning += ", in counts";
   if (view.luma) meaning += " (luma)";
   if (is_gap && largest_difference == 0) meaning = "No finite value differs";
-  draw_text({card.Min.x + px(10), below}, {0, 0}, meaning, note_style);
-  draw_ramp({card.Min.x + px(10), below + px(20)}, card.GetWidth() - px(20),
-            difference_look(view, largest_difference.value_or(0)), is_gap ? full_scale : 1);
+  const float right = area.Max.x - px(12), room = right - left;
+  const float ramp_end =
+      left + std::min(room, std::clamp(room - text_size(meaning, note_style).x - px(16), px(150), px(320)));
+  draw_ramp({left, area.Min.y, ramp_end, area.Max.y}, difference_look(view, largest_difference.value_or(0)),
+            is_gap ? full_scale : 1);
+  if (right - ramp_end < px(60)) return;
+  draw_text({ramp_end + px(16), middle}, {0, 0.5F}, shortened(meaning, right - ramp_end - px(15), note_style),
+            note_style);
 }
 
 Command compare_menu(Lab& lab, FileCommands& files, bool& selecting, bool space_is_taken) {

@@ -9,8 +9,8 @@ namespace fuselab {
 
 void draw_viewer_toolbar(const ImRect& area, Lab& lab, Probe& probe);
 
-// The kind, the gain and the ramp, with their bottom right corner at `corner`.
-void draw_difference_legend(ImVec2 corner, ViewState& view, std::optional<float> largest_difference,
+// One line: the kind, the gain, the ramp and what it means.
+void draw_difference_legend(const ImRect& area, ViewState& view, std::optional<float> largest_difference,
                             double full_scale, Probe& probe);
 
 // `selecting` is set for the next drag to select a region.
