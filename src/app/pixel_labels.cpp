@@ -117,7 +117,7 @@ void draw_look_notes(ImVec2 corner, const ViewState& view) {
     corner.y = badge.Max.y + px(4);
   };
   const bool is_map = view.mode == ViewMode::difference;
-  if (view.channel != ShownChannel::all && !(is_map && view.channel == ShownChannel::alpha)) {
+  if (view.channel != ShownChannel::all && (!is_map || view.channel != ShownChannel::alpha)) {
     note(std::string(channel_titles.at(static_cast<size_t>(view.channel))) + " only");
   }
   if (is_map) return;
