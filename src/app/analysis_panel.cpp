@@ -51,8 +51,7 @@ void draw_profiles(const ImRect& area, const PerPane<FloatPicture>& pictures, co
       view.profile_down ? "y in column " + std::to_string(line.x0) : "x in row " + std::to_string(line.y0);
   const bool is_luma = view.channel == ShownChannel::all && pictures.b.image->info().colour_channels() > 1;
   probe.report("profile", across);
-  if (!begin_plot("##profile", area, across + " (pixels)",
-                  (is_luma ? "luma, " : "") + unit_of(pictures.b.depth)))
+  if (!begin_plot("##profile", area, across + " (pixels)", is_luma ? "luma" : unit_of(pictures.b.depth)))
     return;
   for (const Pane pane : drawing_order) {
     const FloatPicture& picture = pictures[pane];

@@ -94,6 +94,10 @@ void ViewerPanel::follow_mouse(const Slot& slot) {
   ImGui::SetNextItemAllowOverlap();
   ImGui::InvisibleButton(letter_of(slot.pane), slot.frame.GetSize(), ImGuiButtonFlags_MouseButtonMask_);
   if (!display_.picture(Pane::b)) return;
+  // An item that titles may overlap counts as hovered only in its second frame under the pointer.
+  const ImGuiContext& gui = *ImGui::GetCurrentContext();
+  if (gui.HoveredId == ImGui::GetItemID() && gui.HoveredIdPreviousFrame != gui.HoveredId)
+    WindowSystem::wake();
 
   const bool hovered = ImGui::IsItemHovered(), left_button = ImGui::IsMouseDown(ImGuiMouseButton_Left);
   const bool on_wipe =

@@ -297,12 +297,13 @@ TEST_F(UserStateTest, AnAutosaveThatFailsSaysWhy) {
 
 TEST(Views, ComeBackFromJsonInAnotherFolder) {
   EXPECT_EQ(format_view({}), "{}");
-  ViewState view{.mode = ViewMode::wipe,
-                 .a = {ViewSource::Kind::snapshot, "old", Mode::staged},
-                 .b = {ViewSource::Kind::file, "/photos/b.png"},
-                 .snapshots = {{"old", parse_graph(format_graph(parse_chain("gamma 2"))), "gamma"}},
-                 .reference = "/photos/clean/a.png",
-                 .region = Rect{1, 2, 30, 40}};
+  ViewState view;
+  view.mode = ViewMode::wipe;
+  view.a = {ViewSource::Kind::snapshot, "old", Mode::staged};
+  view.b = {ViewSource::Kind::file, "/photos/b.png"};
+  view.snapshots = {{"old", parse_graph(format_graph(parse_chain("gamma 2"))), "gamma"}};
+  view.reference = "/photos/clean/a.png";
+  view.region = Rect{1, 2, 30, 40};
   view.snapshots[0].graph.nodes[0].path = "/photos/a.png";
   view.zoom = 4;
   view.exposure = -1.5F;
