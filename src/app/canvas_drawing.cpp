@@ -40,7 +40,8 @@ struct KernelNames {
   float margin = 0;
 };
 
-void draw_kernel_names(const CanvasCamera& camera, const Node& node, const KernelNames& names) {
+void draw_kernel_names(const CanvasCamera& camera, const Node& node, const KernelNames& names,
+                       std::vector<KernelLabel>& labels) {
   const ImRect box = camera.box(node);
   if (camera.zoom < smallest_zoom_with_text || !camera.shows(box, 40)) return;
   ImVec2 position(box.Min.x, box.Min.y - names.margin - px(2));
@@ -50,7 +51,9 @@ void draw_kernel_names(const CanvasCamera& camera, const Node& node, const Kerne
     const std::string text = lead + std::to_string(kernel + 1);
     const TextStyle style{palette::kernel(kernel), Font::bold, small_text * camera.zoom};
     draw_text(position, {0, 1}, text, style);
-    position.x += text_size(text, style).x;
+    const ImVec2 size = text_size(text, style);
+    labels.push_back({kernel, {position.x, position.y - size.y, position.x + size.x, position.y}});
+    position.x += size.x;
     if (position.x > box.Max.x) break;
   }
 }
@@ -81,6 +84,20 @@ void draw_socket(const CanvasCamera& camera, ImVec2 centre, bool filled, bool ne
 void draw_problem_mark(const CanvasCamera& camera, ImVec2 centre) {
   ImGui::GetWindowDrawList()->AddCircleFilled(centre, 8 * camera.scale(), palette::warning);
   draw_text(centre, {0.5F, 0.5F}, "!", {palette::well, Font::bold, std::max(small_text * camera.zoom, 4.0F)});
+}
+
+// It straddles the lower edge of a node that overrules the planner.
+void draw_plan_tag(const CanvasCamera& camera, const ImRect& box, const PlanChoices& choices) {
+  const TextStyle style{palette::well, Font::bold, (small_text - 2) * camera.zoom};
+  const std::string text =
+      camera.zoom < smallest_zoom_with_details
+          ? ""
+          : shortened(describe_choices(choices), box.GetWidth() - 16 * camera.scale(), style);
+  const ImVec2 centre(box.GetCenter().x, box.Max.y);
+  const ImVec2 half = ImVec2(text.empty() ? box.GetWidth() / 4 : text_size(text, style).x / 2, 0) +
+                      ImVec2(6, 7) * camera.scale();
+  ImGui::GetWindowDrawList()->AddRectFilled(centre - half, centre + half, palette::accent, half.y);
+  if (!text.empty()) draw_text(centre, {0.5F, 0.5F}, text, style);
 }
 
 void draw_eye(const CanvasCamera& camera, ImVec2 centre) {
@@ -166,7 +183,8 @@ void draw_canvas_background(const CanvasCamera& camera) {
   }
 }
 
-void draw_kernel_hulls(const CanvasCamera& camera, const CanvasScene& scene, const RunReport& fused) {
+std::vector<KernelLabel> draw_kernel_hulls(const CanvasCamera& camera, const CanvasScene& scene,
+                                           const RunReport& fused) {
   // A node may be split between kernels, as a blur's two passes can be. Its hulls then lie one inside
   // another.
   std::unordered_map<std::string_view, int> hulls_to_come;
@@ -201,7 +219,9 @@ void draw_kernel_hulls(const CanvasCamera& camera, const CanvasScene& scene, con
       widest = std::max(widest, margin);
     }
   }
-  for (const auto& [id, names] : names_by_node) draw_kernel_names(camera, *scene.nodes.at(id), names);
+  std::vector<KernelLabel> labels;
+  for (const auto& [id, names] : names_by_node) draw_kernel_names(camera, *scene.nodes.at(id), names, labels);
+  return labels;
 }
 
 void draw_wire(const CanvasCamera& camera, const WireCurve& curve, ImU32 colour, bool bold) {
@@ -257,6 +277,7 @@ void draw_node(const CanvasCamera& camera, const Node& node, const NodeLook& loo
                 filter == nullptr || socket < filter->needed_inputs());
   }
   if (has_output_socket(node)) draw_socket(camera, camera.output_socket(node), true);
+  if (!node.plan.empty()) draw_plan_tag(camera, box, node.plan);
   if (look.has_problem) draw_problem_mark(camera, box.GetTR() + ImVec2(-3, 2) * scale);
 }
 

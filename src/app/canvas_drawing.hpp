@@ -33,9 +33,16 @@ struct NodeLook {
   std::vector<std::string> measured;  // What it measured, in short.
 };
 
+// Where a kernel's number is written.
+struct KernelLabel {
+  size_t kernel = 0;
+  ImRect area;
+};
+
 void draw_canvas_background(const CanvasCamera& camera);
 // A coloured hull around the nodes of each kernel.
-void draw_kernel_hulls(const CanvasCamera& camera, const CanvasScene& scene, const RunReport& fused);
+std::vector<KernelLabel> draw_kernel_hulls(const CanvasCamera& camera, const CanvasScene& scene,
+                                           const RunReport& fused);
 void draw_wire(const CanvasCamera& camera, const WireCurve& curve, ImU32 colour, bool bold = false);
 void draw_note(const CanvasCamera& camera, const Node& node);
 void draw_node(const CanvasCamera& camera, const Node& node, const NodeLook& look);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/canvas_cuts.hpp"
 #include "app/measured_values.hpp"
 #include "app/selection_edits.hpp"
+#include "app/timings_panel.hpp"
 #include "app/view_sources.hpp"
 #include "app/widgets.hpp"
 
@@ -154,6 +156,7 @@ void CanvasPanel::draw(const ImRect& area) {
   const bool another_graph = std::exchange(framed_graph_, lab_.graphs_opened()) != lab_.graphs_opened();
   if (another_graph || (was_framed && reshaped)) frame(false);
 
+  follow_kernel_labels();
   const CanvasRequest request = mouse_.follow();
   probe_.mark_last_item("panel", "canvas");
   if (request.kind == CanvasRequest::Kind::view_node) view_node();
@@ -171,12 +174,28 @@ void CanvasPanel::draw(const ImRect& area) {
   ImGui::EndChild();
 }
 
+// Their buttons come before the canvas's own, and so take the click.
+void CanvasPanel::follow_kernel_labels() {
+  const std::optional<Timing>& fused = lab_.results().timings.fused;
+  for (const auto& [kernel, area] : std::exchange(kernel_labels_, {})) {
+    const ImGuiID id = ImGui::GetID(static_cast<int>(kernel));
+    if (!fused || kernel >= fused->report.kernels.size() || !ImGui::ItemAdd(area, id)) continue;
+    bool hovered = false;
+    if (ImGui::ButtonBehavior(area, id, &hovered, nullptr))
+      open_kernel(lab_, Mode::fused, fused->report, kernel);
+    probe_.mark_last_item("hull", std::to_string(kernel + 1));
+    if (!hovered) continue;
+    ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    item_tooltip(fused->report.kernels[kernel].cut_reason + "\nClick to inspect it.");
+  }
+}
+
 void CanvasPanel::draw_graph() {
   draw_canvas_background(camera_);
   const CanvasScene scene(camera_, lab_.graph());
   const std::optional<Timing>& fused = lab_.results().timings.fused;
-  if (fused && !fused->report.generic && lab_.error().empty())
-    draw_kernel_hulls(camera_, scene, fused->report);
+  const bool has_plan = fused && !fused->report.generic && lab_.error().empty();
+  if (has_plan) kernel_labels_ = draw_kernel_hulls(camera_, scene, fused->report);
 
   for (const CanvasWire& wire : scene.wires) {
     if (mouse_.is_lifted(wire)) continue;
@@ -185,6 +204,7 @@ void CanvasPanel::draw_graph() {
     draw_wire(camera_, wire.curve, highlight.value_or(idle ? palette::outline : palette::dim),
               highlight.has_value());
   }
+  if (has_plan) draw_cuts(camera_, scene, fused->report, probe_);
   for (const Node& node : lab_.graph().nodes) draw_note(camera_, node);
   draw_nodes();
   mouse_.draw_gesture();

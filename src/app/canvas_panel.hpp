@@ -38,6 +38,7 @@ class CanvasPanel {
   // On the canvas: the pointer, or the middle when that is elsewhere.
   [[nodiscard]] ImVec2 insertion_point() const;
 
+  void follow_kernel_labels();
   void draw_graph();
   void draw_nodes();
   void draw_buttons();
@@ -55,6 +56,7 @@ class CanvasPanel {
   ThumbnailTextures thumbnails_;
   SearchMenu filter_menu_{"filter"};
   Landing landing_;
+  std::vector<KernelLabel> kernel_labels_;  // As the last frame drew them.
 };
 
 }  // namespace fuselab

@@ -15,7 +15,7 @@
 namespace fuselab {
 namespace {
 
-constexpr float field_width = 76, choice_width = 124, knob_radius = 6;
+constexpr float field_width = 76, knob_radius = 6;
 
 bool is_logarithmic(const ParamSpec& param) { return param.logarithmic && param.slider_min > 0; }
 
@@ -84,50 +84,6 @@ std::optional<double> slider(const ParamSpec& param, double value) {
   return moved;
 }
 
-// An arrow that turns back.
-bool reset_button() {
-  const bool pressed = ImGui::InvisibleButton("##reset", {px(20), ImGui::GetFrameHeight()});
-  const ImU32 colour = ImGui::IsItemHovered() ? palette::text : palette::dim;
-  const ImVec2 centre = last_item().GetCenter();
-  constexpr float half_turn = std::numbers::pi_v<float>;
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.PathArcTo(centre, px(5), -0.8F * half_turn, 0.85F * half_turn);
-  list.PathStroke(colour, 0, px(3) / 2);
-  list.AddTriangleFilled(centre + px(-6, -6), centre + px(-1, -1), centre + px(-6, -1), colour);
-  return pressed;
-}
-
-// Four cells of a contact sheet. It ticks the parameter, and sweeps the ticked ones if they are few enough.
-void draw_sweep_button(Lab& lab, Probe& probe, const Node& node, const ParamSpec& param) {
-  const bool ticked = find_tick(lab.view, node.id, param.name) != nullptr;
-  if (ImGui::InvisibleButton("##sweep", {px(20), ImGui::GetFrameHeight()})) {
-    toggle_tick(lab.view, node, param);
-    if (!ticked) lab.view.tab = Tab::tune;
-    if (!ticked && live_ticks(lab.view, lab.graph()).size() <= 2) lab.view.mode = ViewMode::sweep;
-  }
-  const ImU32 colour = ImGui::IsItemHovered() ? palette::text : (ticked ? palette::accent : palette::outline);
-  for (const ImVec2 offset : {px(-5, -5), px(1, -5), px(-5, 1), px(1, 1)}) {
-    const ImVec2 corner = ImFloor(last_item().GetCenter()) + offset;
-    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + px(4, 4), colour);
-  }
-  probe.mark_last_item("sweep", param.name);
-  item_tooltip(ticked ? "Stop varying it." : "Try other values side by side, or search for the best.");
-}
-
-void draw_choice(Probe& probe, Node& node, const ParamSpec& param) {
-  const std::string shown = format_param(param_value(node, param));
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  probe.mark("choice", param.name, {corner, corner + ImVec2(px(choice_width), ImGui::GetFrameHeight())});
-  if (!begin_choice("##choice", shown, px(choice_width))) return;
-  for (const std::string& choice : param.choices) {
-    ImGui::PushID(choice.c_str());
-    if (list_row(choice, choice == shown) && choice != shown) node.params[param.name] = choice;
-    probe.mark_last_item("option", choice);
-    ImGui::PopID();
-  }
-  ImGui::EndCombo();
-}
-
 void draw_number(Lab& lab, Probe& probe, Node& node, const ParamSpec& param) {
   std::string text = format_param(param_value(node, param));
   ImGui::SetNextItemWidth(px(field_width));
@@ -155,24 +111,56 @@ void draw_number(Lab& lab, Probe& probe, Node& node, const ParamSpec& param) {
 
 }  // namespace
 
-void draw_param_control(Lab& lab, FileCommands& files, Probe& probe, Node& node, const ParamSpec& param) {
-  const bool is_choice = param.kind == ParamKind::choice, is_text = param.kind == ParamKind::text;
-  const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
-  const float control_at = is_text ? right + px(4) : right - px(is_choice ? choice_width : field_width);
-  const float reset_at = control_at - px(is_text ? 24 : 44);
-  ImGui::PushID(param.name.c_str());
+void draw_param_name(const ParamSpec& param, float control_at) {
   ImGui::AlignTextToFramePadding();
-  label(shortened(param.name, reset_at - ImGui::GetCursorPosX() - px(4)));
+  label(shortened(param.name, control_at - ImGui::GetCursorPosX() - px(24)));
   item_tooltip(param.is_number() ? param.help + "\nIt may be " + range_of(param) + "." : param.help);
+}
+
+bool draw_reset_button(float control_at, std::string_view tooltip) {
+  ImGui::SameLine(control_at - px(24));
+  const bool pressed = ImGui::InvisibleButton("##reset", {px(20), ImGui::GetFrameHeight()});
+  const ImU32 colour = ImGui::IsItemHovered() ? palette::text : palette::dim;
+  const ImVec2 centre = last_item().GetCenter();
+  constexpr float half_turn = std::numbers::pi_v<float>;
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.PathArcTo(centre, px(5), -0.8F * half_turn, 0.85F * half_turn);
+  list.PathStroke(colour, 0, px(3) / 2);
+  list.AddTriangleFilled(centre + px(-6, -6), centre + px(-1, -1), centre + px(-6, -1), colour);
+  item_tooltip(tooltip);
+  return pressed;
+}
+
+void draw_sweep_button(Lab& lab, Probe& probe, const Node& node, const ParamSpec& param) {
+  const bool ticked = find_tick(lab.view, node.id, param.name) != nullptr;
+  if (ImGui::InvisibleButton("##sweep", {px(20), ImGui::GetFrameHeight()})) {
+    toggle_tick(lab.view, node, param);
+    if (!ticked) lab.view.tab = Tab::tune;
+    if (!ticked && live_ticks(lab.view, lab.graph()).size() <= 2) lab.view.mode = ViewMode::sweep;
+  }
+  const ImU32 colour = ImGui::IsItemHovered() ? palette::text : (ticked ? palette::accent : palette::outline);
+  for (const ImVec2 offset : {px(-5, -5), px(1, -5), px(-5, 1), px(1, 1)}) {
+    const ImVec2 corner = ImFloor(last_item().GetCenter()) + offset;
+    ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + px(4, 4), colour);
+  }
+  probe.mark_last_item("sweep", param.name);
+  item_tooltip(ticked ? "Stop varying it." : "Try other values side by side, or search for the best.");
+}
+
+void draw_param_control(Lab& lab, FileCommands& files, Probe& probe, Node& node, const ParamSpec& param) {
+  const bool is_text = param.kind == ParamKind::text;
+  const float right = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x;
+  const float control_at = is_text ? right + px(4) : right - px(field_width);
+  ImGui::PushID(param.name.c_str());
+  const float buttons_at = control_at - px(is_text ? 0 : 20);  // Clear of the sweep's.
+  draw_param_name(param, buttons_at);
 
   if (param_value(node, param) != param.default_value) {
-    ImGui::SameLine(reset_at);
-    if (reset_button()) {
+    if (draw_reset_button(buttons_at, is_text ? "Reset" : "Reset to " + format_param(param.default_value))) {
       if (is_text) set_text(node, param, format_param(param.default_value));  // Its sliders follow.
       node.params.erase(param.name);
     }
     probe.mark_last_item("reset", param.name);
-    item_tooltip(is_text ? "Reset" : "Reset to " + format_param(param.default_value));
   } else if (is_text) {
     ImGui::SameLine();
     ImGui::Dummy({0, ImGui::GetFrameHeight()});  // So the control stays put when the arrow comes.
@@ -185,7 +173,7 @@ void draw_param_control(Lab& lab, FileCommands& files, Probe& probe, Node& node,
       draw_sweep_button(lab, probe, node, param);
     }
     ImGui::SameLine(control_at);
-    is_choice ? draw_choice(probe, node, param) : draw_number(lab, probe, node, param);
+    draw_number(lab, probe, node, param);
   }
   ImGui::PopID();
 }

@@ -108,7 +108,7 @@ bool is_shown_by_a_control(const Node& node, const Problem& problem) {
          });
 }
 
-void draw_node_settings(Lab& lab, FileCommands& files, Probe& probe, Node& node) {
+void draw_node_settings(Lab& lab, FileCommands& files, ChoiceControls& choices, Probe& probe, Node& node) {
   draw_title(lab, probe, node);
   const FilterSpec* filter = find_filter(node.filter);
   if (filter != nullptr) {
@@ -116,13 +116,17 @@ void draw_node_settings(Lab& lab, FileCommands& files, Probe& probe, Node& node)
               note_style);
     if (node.filter == input_filter) draw_input(lab, files, probe, node);
     ImGui::Spacing();
-    for (const ParamSpec& param : params_of(node)) draw_param_control(lab, files, probe, node, param);
+    for (const ParamSpec& param : params_of(node)) {
+      param.kind == ParamKind::choice ? choices.draw({node.id, param.name})
+                                      : draw_param_control(lab, files, probe, node, param);
+    }
     if (!has_broken_code(node)) offer_to_remove_unknown_params(node, spec_of(node, *filter));
   }
   if (node.filter == output_filter && ImGui::Button("View and export...")) {
     lab.pinned = node.id;
     files.export_image();
   }
+  choices.draw_plan(&node);
   for (const Problem& problem : lab.problems()) {
     if (problem.node == node.id && !is_shown_by_a_control(node, problem))
       paragraph(problem.message, in_colour(note_style, palette::warning));
@@ -134,17 +138,19 @@ void draw_node_settings(Lab& lab, FileCommands& files, Probe& probe, Node& node)
 
 }  // namespace
 
-float draw_params_panel(const ImRect& area, Lab& lab, FileCommands& files, Probe& probe) {
+float draw_params_panel(const ImRect& area, Lab& lab, FileCommands& files, ChoiceControls& choices,
+                        Probe& probe) {
   begin_panel("parameters", area, px(14, 8));
   if (Node* node = lab.document.active_node()) {
     ImGui::PushID(node->id.c_str());
-    draw_node_settings(lab, files, probe, *node);
+    draw_node_settings(lab, files, choices, probe, *node);
     ImGui::PopID();
   } else {
     lab.field_to_focus = NodeField::none;
     ImGui::AlignTextToFramePadding();
     label("Parameters", heading_style);
     paragraph("Click a node to change it, or press A to add one. F1 lists every key.", note_style);
+    choices.draw_plan(nullptr);
   }
   const float needed = ImGui::GetCursorPosY() + px(8);
   ImGui::EndChild();

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/graph_layout.hpp"
+#include "app/units.hpp"
 #include "app/widgets.hpp"
 
 namespace fuselab {
@@ -46,6 +47,7 @@ Json describe_nodes(const Graph& graph) {
     nodes[node.id] = {{"inputs", inputs},      {"params", params},
                       {"bypass", node.bypass}, {"path", node.path},
                       {"note", node.note},     {"position", {corner_of(node).x, corner_of(node).y}}};
+    nodes[node.id]["plan"] = describe_choices(node.plan);
   }
   return nodes;
 }

@@ -8,12 +8,6 @@
 namespace fuselab {
 namespace {
 
-const char* title_of(Mode mode) { return mode == Mode::fused ? "Fused" : "Staged"; }
-
-ImU32 colour_of(Mode mode, const RunReport& report, size_t kernel) {
-  return mode == Mode::fused && !report.generic ? palette::kernel(kernel) : palette::faint;
-}
-
 int64_t bytes_moved(const KernelReport& kernel) {
   return kernel.reused ? 0 : kernel.bytes_read + kernel.bytes_written;
 }
@@ -83,7 +77,7 @@ void draw_bar(Mode mode, const RunReport& report, double longest_us) {
     const float width = size.x * static_cast<float>(report.kernels[i].us / sum * report.us / longest_us);
     list.AddRectFilled({std::round(left), corner.y},
                        {std::round(left + std::max(width - px(1), 1.0F)), corner.y + size.y},
-                       colour_of(mode, report, i), px(2));
+                       kernel_colour(mode, report, i), px(2));
     left += width;
   }
 }
@@ -109,9 +103,6 @@ void draw_kernel_row(const KernelReport& kernel, ImU32 colour) {
   ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + full_width - indent - px(160));
   label(kernel.nodes.empty() ? "copy" : joined(kernel.nodes), {palette::text, Font::regular, small_text + 1});
   ImGui::PopTextWrapPos();
-  if (visible)
-    item_tooltip("Reads " + format_bytes(kernel.bytes_read) + " and writes " +
-                 format_bytes(kernel.bytes_written) + ".\n" + kernel.cut_reason);
   ImGui::Unindent(indent);
 }
 
@@ -124,11 +115,35 @@ void draw_column_names() {
   label("nodes", style);
 }
 
-void draw_kernels(Mode mode, const RunReport& report) {
+// Makes a button of the row that was just drawn from `corner`.
+bool is_row_clicked(ImVec2 corner, bool lit, size_t row) {
+  const ImRect box(corner - px(5, 1),
+                   {corner.x + ImGui::GetContentRegionAvail().x + px(5), last_item().Max.y + px(1)});
+  const ImGuiID id = ImGui::GetID(static_cast<int>(row));
+  if (!ImGui::ItemAdd(box, id)) return false;
+  bool hovered = false;
+  const bool clicked = ImGui::ButtonBehavior(box, id, &hovered, nullptr);
+  if (hovered || lit)
+    ImGui::GetWindowDrawList()->AddRectFilled(box.Min, box.Max, ImGui::GetColorU32(palette::text, 0.08F),
+                                              px(4));
+  return clicked;
+}
+
+void draw_kernels(Lab& lab, Probe& probe, Mode mode, const RunReport& report) {
   const std::vector<KernelReport>& kernels = report.kernels;
   draw_column_names();
   for (size_t i = 0; i < kernels.size(); ++i) {
-    draw_kernel_row(kernels[i], colour_of(mode, report, i));
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    draw_kernel_row(kernels[i], kernel_colour(mode, report, i));
+    const bool lit = lab.view.tab == Tab::kernels && lab.view.kernel.mode == mode &&
+                     std::ranges::count(kernels[i].nodes, lab.view.kernel.node) > 0;
+    if (is_row_clicked(corner, lit, i)) open_kernel(lab, mode, report, i);
+    if (ImGui::IsItemVisible()) {
+      probe.mark_last_item(name_of(mode), std::to_string(i + 1));
+      item_tooltip("Reads " + format_bytes(kernels[i].bytes_read) + " and writes " +
+                   format_bytes(kernels[i].bytes_written) + ".\n" + kernels[i].cut_reason +
+                   "\nClick to inspect it.");
+    }
     // A run of kernels that end for one reason gives it once, after the last of them.
     const bool repeated = i + 1 < kernels.size() && kernels[i + 1].cut_reason == kernels[i].cut_reason;
     if (repeated || kernels[i].cut_reason.empty()) continue;
@@ -138,7 +153,7 @@ void draw_kernels(Mode mode, const RunReport& report) {
   }
 }
 
-void draw_plan(Mode mode, const std::optional<Timing>& timing, double longest_us) {
+void draw_plan(Lab& lab, Probe& probe, Mode mode, const std::optional<Timing>& timing, double longest_us) {
   ImGui::Dummy(px(0, 6));
   label(title_of(mode), heading_style);
   ImGui::SameLine(0, px(8));
@@ -151,12 +166,24 @@ void draw_plan(Mode mode, const std::optional<Timing>& timing, double longest_us
   ImGui::SameLine();
   right_aligned_label(format_time(report.us), {palette::text, Font::mono, normal_text + 1});
   draw_bar(mode, report, longest_us);
-  draw_kernels(mode, report);
+  ImGui::PushID(name_of(mode));
+  draw_kernels(lab, probe, mode, report);
+  ImGui::PopID();
 }
 
 }  // namespace
 
-void draw_timings_panel(const ImRect& area, const Lab& lab) {
+ImU32 kernel_colour(Mode mode, const RunReport& report, size_t kernel) {
+  return mode == Mode::fused && !report.generic ? palette::kernel(kernel) : palette::faint;
+}
+
+void open_kernel(Lab& lab, Mode mode, const RunReport& report, size_t kernel) {
+  const std::vector<std::string>& nodes = report.kernels[kernel].nodes;
+  lab.view.tab = Tab::kernels;
+  lab.view.kernel = {mode, kernel, nodes.empty() ? "" : nodes.front()};
+}
+
+void draw_timings_panel(const ImRect& area, Lab& lab, Probe& probe) {
   begin_panel("timings", area, px(14, 12));
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(8, 4));
   label("Timings", heading_style);
@@ -168,7 +195,7 @@ void draw_timings_panel(const ImRect& area, const Lab& lab) {
   draw_speed_up(timings);
   const double longest_us =
       std::max(timings.fused ? timings.fused->report.us : 0, timings.staged ? timings.staged->report.us : 0);
-  for (const Mode mode : both_modes) draw_plan(mode, timings[mode], longest_us);
+  for (const Mode mode : both_modes) draw_plan(lab, probe, mode, timings[mode], longest_us);
   ImGui::PopStyleVar();
   ImGui::EndChild();
 }

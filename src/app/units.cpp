@@ -38,6 +38,13 @@ std::string format_param(const ParamValue& value) {
   return number != nullptr ? format_digits(*number, 7) : std::get<std::string>(value);
 }
 
+std::string describe_choices(const PlanChoices& choices) {
+  std::string text;
+  for (const auto& [name, option] : choices)
+    text += (text.empty() ? "" : ", ") + name + " " + format_param(option);
+  return text;
+}
+
 std::optional<double> parse_typed_number(std::string text) {
   std::ranges::replace(text, ',', '.');
   const size_t slash = text.find('/');

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "compiler/cards.hpp"
 #include "core/error.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -145,6 +146,29 @@ struct SourceForm {
   }
 };
 
+struct KernelForm {
+  static KernelChoice read(const Json& json) {
+    if (!json.is_object() || json.size() > json.count("mode") + json.count("number") + json.count("node"))
+      refuse(R"(an object with any of "mode", "number" and "node")", json);
+    return {ChoiceForm<Mode>{{"fused", "staged"}}.read(json.value("mode", Json("fused"))),
+            static_cast<size_t>(NumberForm{1, 100000}.read(json.value("number", Json(1)))) - 1,
+            read_text(json.value("node", Json("")))};
+  }
+  static Json write(const KernelChoice& kernel) {
+    return {{"mode", name_of(kernel.mode)}, {"number", kernel.index + 1}, {"node", kernel.node}};
+  }
+};
+
+struct CardForm {
+  static std::string read(const Json& json) {
+    const std::string key = lower_case(read_text(json));
+    if (key == "auto") return "";
+    find_card(key);
+    return key;
+  }
+  static Json write(const std::string& key) { return key; }
+};
+
 struct SnapshotForm {
   PathForm paths;
 
@@ -248,6 +272,11 @@ void for_each_key(const fs::path& folder, const auto& visit) {
   visit("counts", &ViewState::counts, FlagForm{});
   visit("profile", &ViewState::profile, PointForm{});
   visit("profile_down", &ViewState::profile_down, FlagForm{});
+  visit("kernel", &ViewState::kernel, KernelForm{});
+  visit("kernel_page", &ViewState::kernel_page,
+        ChoiceForm<KernelPage>{{"source", "ptx", "roofline", "timeline"}});
+  visit("card", &ViewState::card, CardForm{});
+  visit("tiles", &ViewState::tiles, FlagForm{});
   visit("zoom", &ViewState::zoom, ZoomForm{});
   visit("centre", &ViewState::centre, PointForm{});
   visit("snapshots", &ViewState::snapshots, ListForm<SnapshotForm>{{paths}});
@@ -292,6 +321,7 @@ ViewState worth_saving(ViewState view) {
   forget(&ViewState::tab, &ViewState::wipe, &ViewState::flipped_to_a, &ViewState::channel,
          &ViewState::exposure, &ViewState::mark_clipping, &ViewState::mark_nan, &ViewState::zoom,
          &ViewState::centre, &ViewState::counts, &ViewState::profile, &ViewState::profile_down);
+  forget(&ViewState::kernel, &ViewState::kernel_page, &ViewState::card, &ViewState::tiles);
   if (view.mode == ViewMode::sweep) view.mode = fresh.mode;  // Its pictures are not kept.
   return view;
 }

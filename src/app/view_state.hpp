@@ -52,6 +52,18 @@ struct GridEntry {
   bool operator==(const GridEntry&) const = default;
 };
 
+enum class KernelPage { source, ptx, roofline, timeline };
+
+// The kernel that the Kernels tab shows: the one at `index` if it computes `node`, or else the first that
+// does.
+struct KernelChoice {
+  Mode mode = Mode::fused;
+  size_t index = 0;
+  std::string node{};
+
+  bool operator==(const KernelChoice&) const = default;
+};
+
 struct ViewState {
   ViewMode mode = ViewMode::side_by_side;
   Tab tab = Tab::graph;
@@ -80,6 +92,11 @@ struct ViewState {
 
   Position profile{0.5F, 0.5F};  // A point of the line profile, as a share of B's size.
   bool profile_down = false;
+
+  KernelChoice kernel;
+  KernelPage kernel_page = KernelPage::source;
+  std::string card;    // A key of known_cards(). Empty for this machine's GPU or, with none, the first.
+  bool tiles = false;  // The Kernels tab draws them over the picture.
 
   std::optional<float> zoom;    // Device pixels for each pixel of B. None fits it to its pane.
   Position centre{0.5F, 0.5F};  // The point in the middle of the pane, as a share of B's size.

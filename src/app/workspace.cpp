@@ -42,6 +42,7 @@ Workspace::Workspace(Lab& lab, const Display& display, FileCommands& files, Prob
   viewer_.draw_sheet = [this](ViewMode mode, const ImRect& well) {
     mode == ViewMode::grid ? grid_.draw(well) : tune_.draw_sweep(well);
   };
+  viewer_.draw_overlay = [this](const ShownPane& pane) { kernels_.draw_overlay(pane); };
 }
 
 bool Workspace::take_screenshot_request() { return std::exchange(screenshot_asked_, false); }
@@ -98,15 +99,22 @@ void Workspace::draw_panels(const ImRect& area) {
   const float side_left =
       area.Max.x -
       std::floor(std::min(std::max(area.GetWidth() * settings.side_share, px(330)), area.GetWidth() / 2));
-  const float canvas_top = area.Max.y - std::floor(area.GetHeight() * settings.canvas_share);
+  // The Kernels tab needs more height than the canvas does, and keeps its own.
+  const bool inspecting = lab_.view.tab == Tab::kernels;
+  const float roomy_share =
+      std::max(settings.canvas_share, std::clamp(px(400) / area.GetHeight(), 0.5F, 0.62F));
+  const float lower_share = inspecting ? kernels_share_.value_or(roomy_share) : settings.canvas_share;
+  const float canvas_top = area.Max.y - std::floor(area.GetHeight() * lower_share);
   const float timings_top = area.Min.y + std::floor(std::min(params_height_, area.GetHeight() * 0.7F));
 
   // Parameters come first: a click elsewhere must end the typing of a value before it selects another node.
   const float needed =
-      draw_params_panel({side_left, area.Min.y, area.Max.x, timings_top}, lab_, files_, probe_);
+      draw_params_panel({side_left, area.Min.y, area.Max.x, timings_top}, lab_, files_, choices_, probe_);
+  choices_.end_frame();
   if (std::exchange(params_height_, needed) != needed) WindowSystem::wake();
   draw_rule(side_left, area.Max.x, timings_top);
-  draw_timings_panel({side_left, timings_top + px(1), area.Max.x, area.Max.y}, lab_);
+  draw_timings_panel({side_left, timings_top + px(1), area.Max.x, area.Max.y}, lab_, probe_);
+  if (lab_.view.tab != Tab::kernels) kernels_.rest();
   draw_tabs({area.Min.x, canvas_top, side_left - gap, area.Max.y});
   viewer_.draw(draw_filter_mistakes({area.Min.x, area.Min.y, side_left - gap, canvas_top - gap}, probe_));
 
@@ -118,7 +126,8 @@ void Workspace::draw_panels(const ImRect& area) {
   probe_.mark_last_item("splitter", "side");
   if (const auto y = splitter("canvas height", {area.Min.x, canvas_top - gap, side_left - gap, canvas_top},
                               ImGuiAxis_Y)) {
-    settings.canvas_share = (area.Max.y - *y) / area.GetHeight();
+    (inspecting ? kernels_share_.emplace() : settings.canvas_share) =
+        std::clamp((area.Max.y - *y) / area.GetHeight(), 0.1F, 0.85F);
   }
 }
 
@@ -133,6 +142,7 @@ void Workspace::draw_tabs(const ImRect& area) {
       Page{Tab::analysis, "Analysis",
            [this](const ImRect& body) { draw_analysis_panel(body, lab_, viewer_.comparison(), probe_); }},
       Page{Tab::tune, "Tune", [this](const ImRect& body) { tune_.draw_tab(body); }},
+      Page{Tab::kernels, "Kernels", [this](const ImRect& body) { kernels_.draw(body); }},
   };
 
   const float body_top = area.Min.y + ImGui::GetFrameHeight() + px(6);
@@ -207,6 +217,8 @@ Command Workspace::edit_menu() {
 
 Command Workspace::view_menu() {
   std::vector<Command> commands = viewer_.view_commands();
+  commands.emplace_back();
+  std::ranges::move(kernels_.commands(), std::back_inserter(commands));
   commands.emplace_back();
   std::ranges::move(canvas_.view_commands(), std::back_inserter(commands));
   return {.title = "View", .children = std::move(commands)};

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "app/canvas_panel.hpp"
+#include "app/choice_controls.hpp"
 #include "app/file_commands.hpp"
 #include "app/grid_panel.hpp"
+#include "app/kernels_panel.hpp"
 #include "app/menu_bar.hpp"
 #include "app/tune_panel.hpp"
 #include "app/viewer_panel.hpp"
@@ -38,7 +40,10 @@ class Workspace {
   CanvasPanel canvas_;
   GridPanel grid_{lab_, files_, probe_};
   TunePanel tune_{lab_, files_, probe_};
+  KernelsPanel kernels_{lab_, probe_};
+  ChoiceControls choices_{lab_, probe_};
   MenuBar menu_bar_;
+  std::optional<float> kernels_share_;  // Of the height, once the user has dragged it there.
   float params_height_ = 0;
   bool screenshot_asked_ = false, showing_shortcuts_ = false;
 };

@@ -1,5 +1,6 @@
 // fuselab-cli bench: times graphs staged and fused, and checks that the pixels timed are the same.
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <ranges>
@@ -14,6 +15,8 @@
 #include "core/text.hpp"
 #include "cpu/cpu_refusals.hpp"
 #include "cuda/cuda_backend.hpp"
+#include "engine/choice_race.hpp"
+#include "engine/inspection.hpp"
 #include "graph/chain.hpp"
 #include "graph/graph_json.hpp"
 #include "graph/random_graph.hpp"
@@ -77,21 +80,31 @@ class JobMaker {
       users_image_ = std::make_shared<const Image>(load_image(options.image_file));
   }
 
-  Job job_for(const Subject& subject) {
-    Job job;
+  // Of its first output.
+  Candidate candidate_for(const Subject& subject) {
+    Candidate candidate{subject.name,
+                        with_source_size(subject.graph, given().size),
+                        {},
+                        subject.graph.ids_of(output_filter).at(0)};
     for (size_t i = 0; i < subject.graph.ids_of(input_filter).size(); ++i) {
-      job.inputs.push_back(users_image_ ? users_image_ : generated_image(subject.enlargement, i));
+      candidate.inputs.push_back(users_image_ ? users_image_ : generated_image(subject.enlargement, i));
     }
-    const std::vector<ImageInfo> infos = infos_of(job.inputs);
-    const ImageInfo& given = users_image_ ? users_image_->info() : generated_;
-    Pipeline pipeline = lower(with_source_size(subject.graph, given.size), infos, given.depth);
+    return candidate;
+  }
+
+  Job job_for(const Subject& subject) {
+    const Candidate candidate = candidate_for(subject);
+    Job job{nullptr, candidate.inputs};
+    Pipeline pipeline = lower(candidate.graph, infos_of(job.inputs), given().depth);
     // Colour in, colour out, as the peers have it: a grey result would be a quarter of the bytes.
-    if (given.colour_channels() == 3) spread_grey_outputs(pipeline);
+    if (given().colour_channels() == 3) spread_grey_outputs(pipeline);
     job.pipeline = std::make_shared<const Pipeline>(std::move(pipeline));
     return job;
   }
 
  private:
+  [[nodiscard]] const ImageInfo& given() const { return users_image_ ? users_image_->info() : generated_; }
+
   SharedImage generated_image(int enlargement, uint32_t input) {
     SharedImage& image = images_[{enlargement, input}];
     if (!image) {
@@ -209,10 +222,69 @@ void print_table(const std::vector<Timing>& timings, const Backend& backend, con
     console.out << "\nFused time over staged time, on the random graphs: " << joined(spread) << '\n';
 }
 
+const RaceEntry* winner_of(const ChoiceRace& race) {
+  const auto best = std::ranges::min_element(race.entries, {}, [](const RaceEntry& entry) {
+    return std::pair(!entry.error.empty(), entry.report.us);
+  });
+  return best->error.empty() ? &*best : nullptr;
+}
+
+void print_race_json(const ChoiceRace& race, const ChoiceName& choice, const Console& console) {
+  Json results = Json::array();
+  for (const auto& [option, report, error] : race.entries) {
+    results.push_back({{"name", option},
+                       {"mode", name_of(race.mode)},
+                       {"us", error.empty() ? Json(report.us) : Json()},
+                       {"kernels", report.kernels.size()}});
+    if (!error.empty()) results.back()["reason"] = error;
+  }
+  const RaceEntry* winner = winner_of(race);
+  console.print_json({{"device", race.device},
+                      {"race", choice.path()},
+                      {"basis", name_of(race.estimated ? Basis::derived : Basis::measured)},
+                      {"best", winner != nullptr ? Json(winner->label) : Json()},
+                      {"results", results}});
+}
+
+void print_race_table(const ChoiceRace& race, const ChoiceName& choice, const Console& console) {
+  constexpr double longest_bar = 30;
+  double slowest_us = 0;
+  for (const RaceEntry& entry : race.entries) slowest_us = std::max(slowest_us, entry.report.us);
+  std::vector<std::vector<std::string>> rows{
+      {choice.path(), std::string(name_of(race.mode)) + " us", "kernels", ""}};
+  for (const RaceEntry& entry : race.entries) {
+    if (!entry.error.empty()) {
+      rows.push_back({entry.label, "-", "-", entry.error});
+      continue;
+    }
+    const std::string bar(static_cast<size_t>(std::ceil(longest_bar * entry.report.us / slowest_us)), '#');
+    rows.push_back({entry.label, format_fixed(entry.report.us, 1),
+                    std::to_string(entry.report.kernels.size()),
+                    bar + (&entry == winner_of(race) ? " best" : "")});
+  }
+  console.out << (race.estimated ? "Derived, as this choice needs a GPU: the planner's estimates for "
+                                 : "Measured on ")
+              << race.device << "\n\n";
+  console.print_table(rows, "lrrl");
+}
+
+bool run_race(const std::vector<Subject>& subjects, const BenchOptions& options, BackendChoice backend_choice,
+              const Console& console) {
+  if (subjects.size() != 1)
+    throw UsageError("--race takes one workload, or one graph with --graph or --chain");
+  const ChoiceName choice = find_choice(subjects.front().graph, options.race.value_or(""));
+  const std::unique_ptr<Backend> backend = open_backend(backend_choice, console);
+  const ChoiceRace race = race_choice(*backend, JobMaker(options).candidate_for(subjects.front()), choice,
+                                      {Effort::benchmark, !options.no_tune});
+  (console.json ? print_race_json : print_race_table)(race, choice, console);
+  return winner_of(race) != nullptr;
+}
+
 }  // namespace
 
 bool bench_command(const BenchOptions& options, BackendChoice backend_choice, const Console& console) {
   const std::vector<Subject> subjects = subjects_for(options, console);
+  if (options.race) return run_race(subjects, options, backend_choice, console);
   const std::unique_ptr<Backend> backend = open_backend(backend_choice, console);
   JobMaker maker(options);
   std::vector<Timing> timings;

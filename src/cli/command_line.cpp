@@ -286,7 +286,8 @@ class CommandLine {
     CLI::App& app = add_command(
         "bench", "Time graphs, staged and fused",
         {"bench", "bench unsharp edges --depth 16 --grey",
-         "bench --chain \"median 2 | sobel\" --image photo.jpg", "bench --random 50 --size 1920x1080"},
+         "bench --chain \"median 2 | sobel\" --image photo.jpg", "bench --random 50 --size 1920x1080",
+         "bench --chain \"gaussian 3\" --race gaussian.plan.memory"},
         [this] { return bench_command(bench_, backend_, console_); });
     app.add_option("WORKLOAD", bench_.workloads,
                    "Any of " + workload_names() + "; all if nothing else is named")
@@ -302,6 +303,10 @@ class CommandLine {
         ->check(CLI::Range(1, 10000).description(""));
     app.add_option("--seed", bench_.seed, "Picks other random graphs")->type_name("N");
     app.add_flag("--no-tune", bench_.no_tune, "Do not time the few best plans first");
+    app.add_option("--race", bench_.race,
+                   "Time every option of a choice: NODE.PARAM, NODE.plan.NAME or plan.NAME")
+        ->type_name("CHOICE")
+        ->excludes("--random");
   }
 
   void add_compare() {

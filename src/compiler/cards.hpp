@@ -16,7 +16,7 @@ struct Card {
 
 // The first is the one to assume.
 std::span<const Card> known_cards();
-// Throws an Error that lists the keys.
+// No key means the first. Throws an Error that lists the keys.
 const DeviceProfile& find_card(std::string_view key);
 
 // How many blocks each of a multiprocessor's resources has room for. The least is how many it holds.

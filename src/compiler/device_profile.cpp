@@ -56,7 +56,7 @@ std::span<const Card> known_cards() {
 const DeviceProfile& find_card(std::string_view key) {
   std::vector<std::string> keys;
   for (const Card& card : known_cards()) {
-    if (card.key == lower_case(key)) return card.profile;
+    if (key.empty() || card.key == lower_case(key)) return card.profile;
     keys.push_back(card.key);
   }
   throw Error("there is no card " + in_quotes(key) + "; choose from " + joined(keys));

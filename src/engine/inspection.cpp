@@ -131,7 +131,7 @@ class Inspector {
     const double operations = operations_of(pipeline_, group), ns = 1e3 * found.report.us;
     const double ridge = inspection_.roofs[1].values[0] / inspection_.roofs[0].values[0];
     found.facts = {
-        amount("us", "Time", found.report.us, " µs",
+        amount("us", inspection_.on_this_gpu ? "Time" : "Estimated time", found.report.us, " µs",
                inspection_.on_this_gpu ? "Timed with CUDA events." : "The planner's estimate for this card.",
                from_gpu_),
         amount("bytes_per_pixel", "Bytes", bytes / pixels, " a pixel",
@@ -171,6 +171,9 @@ class Inspector {
                     divide_up(found.image.height, found.tile.height)};
     found.functions = {
         examine("", emit(pipeline_, kernel), grid, schedule.demand.threads, schedule.demand.shared_bytes)};
+    if (const Size shape = schedule.tiling.chosen.block; shape.area() > 0)
+      std::ranges::find(found.functions[0].facts, "threads", &Fact::key)->text +=
+          ", as " + format_size(shape);
     found.facts.insert(
         found.facts.end(),
         {extent("tile", "Tile", found.tile, " pixels", "The results of one block."),
@@ -275,9 +278,7 @@ Inspection inspect(Backend& backend, const Job& asked, Mode mode, const Inspecti
   Instruments* gpu = options.card.empty() ? backend.instruments() : nullptr;
   Inspection inspection;
   inspection.on_this_gpu = gpu != nullptr;
-  inspection.card = gpu != nullptr
-                        ? gpu->card()
-                        : find_card(options.card.empty() ? known_cards().front().key : options.card);
+  inspection.card = gpu != nullptr ? gpu->card() : find_card(options.card);
   const CompiledPlan compiled = gpu != nullptr ? gpu->plan(job, mode, stop)
                                                : plan_for_card(job, mode, options.compile, inspection, stop);
   const RunReport timed = gpu != nullptr ? backend.measure(job, mode, options.effort, stop) : RunReport{};

@@ -80,6 +80,8 @@ Job screen_job_of(const Candidate& candidate);
 struct SourceFile {
   std::string path;
   std::string text;
+
+  bool operator==(const SourceFile&) const = default;
 };
 
 // The filters, stages and passes that generated source includes; then, if asked for, lib/gpu's tools.

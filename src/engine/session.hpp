@@ -69,6 +69,7 @@ struct Snapshot {
   std::string fatal_error;  // No back end could start, so nothing will ever be drawn.
   Counters counters;
   int files_being_written = 0;
+  int plans_tuned = 0;      // Counts up whenever tuning changes a plan.
   int studies_waiting = 0;  // The one at work counts too.
 
   EditNumber edit = 0;  // The edit that the rest describes.

@@ -253,7 +253,10 @@ void SessionWorker::tune() {
     if (progress_.tuned[mode]) continue;
     throw_if_cancelled(interruption_);
     // Other kernels have other times, and must earn their own verdict.
-    if (backend_->tune(job_, mode, interruption_)) progress_.measured[mode] = progress_.compared = false;
+    if (backend_->tune(job_, mode, interruption_)) {
+      progress_.measured[mode] = progress_.compared = false;
+      publish([](Snapshot& snapshot) { ++snapshot.plans_tuned; });
+    }
     progress_.tuned[mode] = true;
   }
   compare_and_measure();

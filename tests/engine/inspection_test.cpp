@@ -1,4 +1,4 @@
-// The facts that the inspector derives with no GPU, and the races of choices.
+// The facts that the inspector derives with no GPU.
 #include "engine/inspection.hpp"
 
 #include <gtest/gtest.h>
