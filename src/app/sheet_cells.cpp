@@ -124,8 +124,8 @@ std::optional<CellEvent> SheetCells::draw(const ImRect& area, const Sheet& sheet
     const ImVec2 corner = ImFloor(inner.Min) + pitch * as_vector({i % columns, i / columns});
     const auto index = static_cast<size_t>(i - first);
     ImGui::PushID(i);
-    const auto kind =
-        draw_cell(sheet, i < first ? *sheet.reference : sheet.cells[index], {corner, corner + size},
+    const SheetCell& cell = i < first && sheet.reference ? *sheet.reference : sheet.cells[index];
+    const auto kind = draw_cell(sheet, cell, {corner, corner + size},
                   i < first ? SheetLook{} : look, i >= first && look.chosen == index);
     ImGui::PopID();
     if (kind && i >= first) event = CellEvent{*kind, index};
