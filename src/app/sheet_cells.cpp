@@ -125,8 +125,8 @@ std::optional<CellEvent> SheetCells::draw(const ImRect& area, const Sheet& sheet
     const auto index = static_cast<size_t>(i - first);
     ImGui::PushID(i);
     const SheetCell& cell = i < first && sheet.reference ? *sheet.reference : sheet.cells[index];
-    const auto kind = draw_cell(sheet, cell, {corner, corner + size},
-                  i < first ? SheetLook{} : look, i >= first && look.chosen == index);
+    const auto kind = draw_cell(sheet, cell, {corner, corner + size}, i < first ? SheetLook{} : look,
+                                i >= first && look.chosen == index);
     ImGui::PopID();
     if (kind && i >= first) event = CellEvent{*kind, index};
   }

@@ -359,6 +359,7 @@ void TunePanel::draw_match_status() {
   }
 
   std::vector<std::string> values;
+  values.reserve(progress.best.values.size());
   for (size_t i = 0; i < progress.best.values.size(); ++i)
     values.push_back(short_name(match_.order().varied, i) + " " + format_param(progress.best.values[i]));
   std::string text = has_best ? joined(values) + ". " : "";

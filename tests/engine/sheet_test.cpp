@@ -1,6 +1,7 @@
 // Sheets of candidates, and their figures.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "engine/figure.hpp"
