@@ -213,6 +213,17 @@ TEST_P(DenoiserAtBorder, NppsBlursAreAsTheHelpSays) {
 INSTANTIATE_TEST_SUITE_P(Of, DenoiserAtBorder, ::testing::ValuesIn(borders),
                          [](const auto& test) { return test.param; });
 
+TEST(Despeckle, MendsSpecksAndLeavesTheRestAlone) {
+  const ImageInfo info{{20, 12}, Layout::rgb, Depth::f32};
+  const auto clean = [](int x, int /*y*/, int s) { return s == 3 ? 1 : (x < 10 ? 0.25 : 0.5) + 0.125 * s; };
+  const auto specked = make_image(info, [&](int x, int y, int s) {
+    const bool is_speck = (x == 4 && y == 5) || (x == 15 && y == 0) || (x == 10 && y == 8);
+    return is_speck ? 1 : clean(x, y, s);
+  });
+  expect_result(make_job(parse_chain("despeckle"), {specked}), ref::picture_of(*make_image(info, clean)), 0);
+  expect_result(make_job(parse_chain("despeckle 0.9"), {specked}), ref::picture_of(*specked), 0);
+}
+
 TEST(Denoisers, HaveNoSeamsBetweenTiles) {
   const std::vector<ImageInfo> infos{{{141, 133}, Layout::grey}};
   for (const std::string method : {"histogram", "sort"}) {
