@@ -7,6 +7,7 @@
 #include "app/score_bar.hpp"
 #include "app/workspace.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "engine/filter_folder.hpp"
 #include "graph/graph_json.hpp"
 #include "io/image_file.hpp"
@@ -32,8 +33,13 @@ struct Startup {
   // A screenshot must not depend on earlier runs.
   explicit Startup(const AppOptions& options)
       : lab(options.backend, options.screenshot.empty() ? state_folder() : "", WindowSystem::wake),
-        files(lab, probe) {
+        files(lab, probe),
+        lessons(lab, files) {
     lab.open(options.graph ? *options.graph : parse_graph(opening_example().json));
+    if (options.lesson) lessons.open(*options.lesson, options.step - 1);
+    if (options.lesson && options.step > lessons.lesson()->steps.size())
+      throw Error("the lesson has only " + counted(lessons.lesson()->steps.size(), "step"));
+    lessons.presenting = options.presenting;
     files.open_files(options.files);
     if (!options.reference.empty()) set_reference(lab.view, options.reference);
     lab.submit();
@@ -44,6 +50,7 @@ struct Startup {
   WindowSystem window_system;
   Lab lab;
   FileCommands files;
+  LessonPlayer lessons;
   std::optional<FilterWatcher> filter_watcher;
 };
 
@@ -54,7 +61,7 @@ class Application : Startup {
         final_screenshot_(options.screenshot),
         window_(options.window_size, lab.settings().window_size),
         display_(lab.session),
-        workspace_(lab, display_, files, probe) {}
+        workspace_(lab, display_, files, lessons, probe) {}
 
   void run() {
     while (!is_finished()) {
@@ -91,7 +98,7 @@ class Application : Startup {
 
   void edit() {
     const std::string error_drawn = lab.error();
-    window_.begin_frame();
+    window_.begin_frame(lessons.presenting);
     workspace_.draw();
     workspace_.open_dropped_files(window_.take_dropped_files());
     if (lab.submit()) {

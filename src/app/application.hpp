@@ -18,6 +18,9 @@ struct AppOptions {
   std::optional<Graph> graph;                // In place of the first example.
   FilterFolder* own_filters = nullptr;       // The window follows changes to its files.
   std::filesystem::path reference;
+  std::optional<std::string> lesson;  // Its name or path.
+  size_t step = 1;
+  bool presenting = false;
   BackendChoice backend = BackendChoice::automatic;
   std::optional<Size> window_size;
   std::filesystem::path screenshot;  // If not empty: save the window here once all is computed, and end.

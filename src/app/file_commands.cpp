@@ -6,6 +6,7 @@
 #include "app/examples.hpp"
 #include "app/widgets.hpp"
 #include "core/error.hpp"
+#include "engine/lessons/library.hpp"
 #include "graph/graph_json.hpp"
 #include "graph/node_params.hpp"
 #include "graph/spelling.hpp"
@@ -106,8 +107,8 @@ void FileCommands::choose_file_for(const Node& node, const ParamSpec& param) {
                  .use = use});
 }
 
-void FileCommands::open_graph() {
-  browser_.open({.title = "Open a graph",
+void FileCommands::open_graph(const char* title) {
+  browser_.open({.title = title,
                  .button = "Open",
                  .folder = nearby_folder({}),
                  .name = "",
@@ -117,6 +118,8 @@ void FileCommands::open_graph() {
 
 // Throws before anything has changed if the file is no graph.
 void FileCommands::open_graph_with_images(const fs::path& file, const std::vector<fs::path>& images) {
+  if (open_lesson && lessons::is_lesson_file(file))
+    return open_lesson(file, [this, images] { open_images(images); });
   load_graph(file);
   after_securing_work([this, file, images] {
     lab_.open(

@@ -13,9 +13,14 @@ class FileCommands {
  public:
   FileCommands(Lab& lab, Probe& probe) : lab_(lab), probe_(probe) {}
 
+  using Action = std::function<void()>;
+
+  // For a JSON file that is a lesson. The action follows once it is open.
+  std::function<void(const std::filesystem::path&, const Action&)> open_lesson;
+
   void open_image();
   void choose_image(const std::string& title, const std::function<void(const std::filesystem::path&)>& use);
-  void open_graph();
+  void open_graph(const char* title = "Open a graph");
   void open_example();
   // Asks about the work that a killed run left behind, if there is any.
   void offer_recovery() { offering_recovery_ = true; }
@@ -36,19 +41,18 @@ class FileCommands {
   void choose_folder(const std::string& title, const std::filesystem::path& start,
                      const std::function<void(const std::filesystem::path&)>& use);
   void quit();
+  // Runs the action at once, or when the user has saved or discarded their changes.
+  void after_securing_work(Action action);
 
   void draw_dialogs();
   [[nodiscard]] bool has_quit() const { return has_quit_; }
 
  private:
-  using Action = std::function<void()>;
-
   void open_graph_with_images(const std::filesystem::path& file,
                               const std::vector<std::filesystem::path>& images);
   void open_images(std::span<const std::filesystem::path> images);
   void save_and_then(const Action& next);
   void save_as_and_then(const Action& next);
-  void after_securing_work(Action action);
   void save_to(const std::filesystem::path& file);
   void draw_unsaved_question();
   void draw_recovery_question(const LostWork& work);

@@ -73,7 +73,8 @@ std::optional<std::string> Lab::viewed() const {
   return outputs.empty() ? std::nullopt : std::optional(outputs.front());
 }
 
-void Lab::open(Graph new_graph, const std::filesystem::path& file) {
+void Lab::open(Graph new_graph, const std::filesystem::path& file, std::optional<Size> test_size) {
+  images_.resize_test_image(test_size.value_or(test_image_size));
   if (const std::vector<std::string> inputs = graph().ids_of(input_filter); !inputs.empty()) {
     last_images_.clear();
     for (const std::string& id : inputs) last_images_.push_back(graph().find(id)->path);
@@ -83,7 +84,7 @@ void Lab::open(Graph new_graph, const std::filesystem::path& file) {
     if (node.filter != input_filter) continue;
     if (!node.path.empty()) {
       images_.reload(node.path, {ignores_profile(node)});
-    } else if (index < last_images_.size()) {
+    } else if (!test_size && index < last_images_.size()) {
       node.path = last_images_[index];
     }
     ++index;

@@ -48,7 +48,8 @@ class Lab {
   [[nodiscard]] std::optional<std::string> viewed() const;
 
   // Inputs that name no image, as an example's do, take over the present ones.
-  void open(Graph graph, const std::filesystem::path& file = {});
+  // With a `test_size`, as in a lesson, they show the test image at that size instead.
+  void open(Graph graph, const std::filesystem::path& file = {}, std::optional<Size> test_size = {});
   // The file keeps the view too.
   void save_as(const std::filesystem::path& file);
   // Counts up whenever another graph is opened.

@@ -43,6 +43,15 @@ int run(int argc, char** argv) {
       ->type_name("DIR");
   command.add_option("--reference", options.reference, "The clean image to score against")
       ->type_name("IMAGE");
+  CLI::Option* lesson = command
+                            .add_option("--lesson", options.lesson,
+                                        "A lesson's name, number or file; see 'fuselab-cli lessons'")
+                            ->type_name("NAME");
+  command.add_option("--step", options.step, "The lesson's step to start at")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1000).description(""))
+      ->needs(lesson);
+  command.add_flag("--present", options.presenting, "Larger text, for a projector");
   command.add_option("--backend", backend, "auto takes the GPU when there is one")
       ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   command.add_option("--size", size, "The window's size")->type_name("WxH");
@@ -51,8 +60,9 @@ int run(int argc, char** argv) {
   try {
     command.parse(argc, argv);
     if (command.count("--size") > 0) options.window_size = parse_window_size(size);
-    const auto graphs = command.count("--chain") + std::ranges::count_if(files, is_graph_file);
-    if (graphs > 1) throw CLI::ValidationError("Name one graph: a .json file or --chain");
+    const auto graphs =
+        command.count("--chain") + lesson->count() + std::ranges::count_if(files, is_graph_file);
+    if (graphs > 1) throw CLI::ValidationError("Name one graph: a .json file, --chain or --lesson");
   } catch (const CLI::ParseError& error) {
     return command.exit(error) == 0 ? 0 : exit_wrong_usage;
   }

@@ -135,8 +135,14 @@ float Window::interface_scale() const {
   return scale_from_environment().value_or(glfwGetPlatform() == GLFW_PLATFORM_WAYLAND ? 1 : content_scale);
 }
 
-void Window::begin_frame() {
-  if (const float scale = interface_scale(); scale != scale_) {
+void Window::begin_frame(bool presenting) {
+  float scale = interface_scale();
+  if (presenting) {
+    const Rect window = bounds();
+    const float room = std::min(window.width() / 1280.0F, window.height() / 720.0F);
+    scale = std::max(std::floor(room * 8) / 8, 1.2F * scale);
+  }
+  if (scale != scale_) {
     scale_ = scale;
     apply_theme(scale);
   }

@@ -40,7 +40,8 @@ class Window {
   // Whether the interface has caught up with all input, so that another frame would look the same.
   [[nodiscard]] bool is_quiet() const { return frames_owed_ == 0; }
 
-  void begin_frame();
+  // For a projector, all is drawn as large as the window has room for.
+  void begin_frame(bool presenting);
   void render();
   // A part of the frame, in device pixels. Call it between render() and swap().
   [[nodiscard]] Image read_pixels(Rect part) const;

@@ -32,11 +32,13 @@ void draw_rule(float left, float right, float y) {
 
 }  // namespace
 
-Workspace::Workspace(Lab& lab, const Display& display, FileCommands& files, Probe& probe)
+Workspace::Workspace(Lab& lab, const Display& display, FileCommands& files, LessonPlayer& lessons,
+                     Probe& probe)
     : lab_(lab),
       display_(display),
       files_(files),
       probe_(probe),
+      lessons_(lab, files, lessons, probe),
       viewer_(lab, display, files, probe),
       canvas_(lab, probe) {
   viewer_.draw_sheet = [this](ViewMode mode, const ImRect& well) {
@@ -63,6 +65,7 @@ void Workspace::draw() {
                          view_menu(),
                          viewer_.compare_menu(),
                          tune_menu(),
+                         lessons_.menu(),
                          help_menu()};
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({0, 0});
@@ -77,7 +80,7 @@ void Workspace::draw() {
   ImGui::PopStyleVar(2);
 
   draw_rule(0, size.x, top);
-  draw_panels({0, top + px(1), size.x, bottom});
+  draw_panels(lessons_.draw({0, top + px(1), size.x, bottom}));
   draw_rule(0, size.x, bottom);
   draw_status_bar({0, bottom + px(1), size.x, size.y}, lab_, display_, viewer_.zoom());
   files_.draw_dialogs();
@@ -96,27 +99,39 @@ void Workspace::draw_panels(const ImRect& area) {
   const float gap = px(4);
   Settings& settings = lab_.settings();
   settings.canvas_share = std::clamp(settings.canvas_share, 0.1F, 0.85F);
-  const float side_left =
-      area.Max.x -
-      std::floor(std::min(std::max(area.GetWidth() * settings.side_share, px(330)), area.GetWidth() / 2));
   // The Kernels tab needs more height than the canvas does, and keeps its own.
   const bool inspecting = lab_.view.tab == Tab::kernels;
   const float roomy_share =
       std::max(settings.canvas_share, std::clamp(px(400) / area.GetHeight(), 0.5F, 0.62F));
   const float lower_share = inspecting ? kernels_share_.value_or(roomy_share) : settings.canvas_share;
   const float canvas_top = area.Max.y - std::floor(area.GetHeight() * lower_share);
-  const float timings_top = area.Min.y + std::floor(std::min(params_height_, area.GetHeight() * 0.7F));
 
   // Parameters come first: a click elsewhere must end the typing of a value before it selects another node.
+  const float right = lessons_.shows_side_column() ? draw_side_column(area) : area.Max.x;
+  choices_.end_frame();
+  if (lab_.view.tab != Tab::kernels) kernels_.rest();
+  draw_tabs({area.Min.x, canvas_top, right, area.Max.y});
+  viewer_.draw(draw_filter_mistakes({area.Min.x, area.Min.y, right, canvas_top - gap}, probe_));
+  if (const auto y =
+          splitter("canvas height", {area.Min.x, canvas_top - gap, right, canvas_top}, ImGuiAxis_Y)) {
+    (inspecting ? kernels_share_.emplace() : settings.canvas_share) =
+        std::clamp((area.Max.y - *y) / area.GetHeight(), 0.1F, 0.85F);
+  }
+}
+
+// Returns where the room beside it ends.
+float Workspace::draw_side_column(const ImRect& area) {
+  const float gap = px(4);
+  Settings& settings = lab_.settings();
+  const float side_left =
+      area.Max.x -
+      std::floor(std::min(std::max(area.GetWidth() * settings.side_share, px(330)), area.GetWidth() / 2));
+  const float timings_top = area.Min.y + std::floor(std::min(params_height_, area.GetHeight() * 0.7F));
   const float needed =
       draw_params_panel({side_left, area.Min.y, area.Max.x, timings_top}, lab_, files_, choices_, probe_);
-  choices_.end_frame();
   if (std::exchange(params_height_, needed) != needed) WindowSystem::wake();
   draw_rule(side_left, area.Max.x, timings_top);
   draw_timings_panel({side_left, timings_top + px(1), area.Max.x, area.Max.y}, lab_, probe_);
-  if (lab_.view.tab != Tab::kernels) kernels_.rest();
-  draw_tabs({area.Min.x, canvas_top, side_left - gap, area.Max.y});
-  viewer_.draw(draw_filter_mistakes({area.Min.x, area.Min.y, side_left - gap, canvas_top - gap}, probe_));
 
   ImGui::GetWindowDrawList()->AddRectFilled({side_left - gap, area.Min.y},
                                             {side_left - gap + px(1), area.Max.y}, palette::line);
@@ -124,11 +139,7 @@ void Workspace::draw_panels(const ImRect& area) {
     settings.side_share = (area.Max.x - *x) / area.GetWidth();
   }
   probe_.mark_last_item("splitter", "side");
-  if (const auto y = splitter("canvas height", {area.Min.x, canvas_top - gap, side_left - gap, canvas_top},
-                              ImGuiAxis_Y)) {
-    (inspecting ? kernels_share_.emplace() : settings.canvas_share) =
-        std::clamp((area.Max.y - *y) / area.GetHeight(), 0.1F, 0.85F);
-  }
+  return side_left - gap;
 }
 
 void Workspace::draw_tabs(const ImRect& area) {

@@ -6,6 +6,7 @@
 #include "app/file_commands.hpp"
 #include "app/grid_panel.hpp"
 #include "app/kernels_panel.hpp"
+#include "app/lesson_panel.hpp"
 #include "app/menu_bar.hpp"
 #include "app/tune_panel.hpp"
 #include "app/viewer_panel.hpp"
@@ -14,7 +15,7 @@ namespace fuselab {
 
 class Workspace {
  public:
-  Workspace(Lab& lab, const Display& display, FileCommands& files, Probe& probe);
+  Workspace(Lab& lab, const Display& display, FileCommands& files, LessonPlayer& lessons, Probe& probe);
 
   void draw();
   // An image that is dropped on an input node goes into that one.
@@ -25,6 +26,7 @@ class Workspace {
 
  private:
   void draw_panels(const ImRect& area);
+  float draw_side_column(const ImRect& area);
   void draw_tabs(const ImRect& area);
   Command file_menu();
   Command edit_menu();
@@ -36,6 +38,7 @@ class Workspace {
   const Display& display_;
   FileCommands& files_;
   Probe& probe_;
+  LessonPanel lessons_;
   ViewerPanel viewer_;
   CanvasPanel canvas_;
   GridPanel grid_{lab_, files_, probe_};

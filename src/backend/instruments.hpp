@@ -50,6 +50,10 @@ class Instruments {
   // Bytes read and written together, in a copy too large for the cache. It is measured once.
   virtual double copy_gb_per_s() = 0;
   virtual Timeline timeline(const Job& job, Mode mode, const std::stop_token& stop) = 0;
+  // The clock cycles of one read that waits for the last, with the reads spread over `bytes`.
+  virtual double read_latency(int64_t bytes, bool through_texture, const std::stop_token& stop) = 0;
+  // A Canvas::surface like the window's, that needs no OpenGL. It lasts until one of another size is used.
+  virtual uint64_t scratch_surface(Size size) = 0;
 };
 
 // On any back end. The CPU's has only kernels.

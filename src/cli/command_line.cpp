@@ -136,6 +136,7 @@ class CommandLine {
     add_tune();
     add_verify();
     add_filters();
+    add_lessons();
     add_command("doctor", "Show the device and the libraries, and what to do about any that is missing",
                 {"doctor"}, [this] { return doctor_command(console_); });
   }
@@ -169,7 +170,7 @@ class CommandLine {
 
  private:
   static constexpr const char* name_a_command =
-      "name a command: apply, explain, bench, compare, tune, verify, filters or doctor";
+      "name a command: apply, explain, bench, compare, tune, verify, filters, lessons or doctor";
 
   int refuse(const std::string& message) {
     console_.fail(message);
@@ -395,6 +396,16 @@ class CommandLine {
     app.add_flag("--markdown", markdown_, "Print a reference page, as docs/filters.md is");
   }
 
+  void add_lessons() {
+    CLI::App& app = add_command("lessons", "List the lessons, or run the figures of some",
+                                {"lessons", "lessons fusion", "lessons my_lesson.json --record"},
+                                [this] { return lessons_command(lessons_, backend_, console_); });
+    CLI::Option* names = app.add_option("LESSON", lessons_.names, "Names, numbers or files")->type_name("");
+    app.add_flag("--record", lessons_.record,
+                 "Save the GPU's numbers beside each file, for machines with no GPU")
+        ->needs(names);
+  }
+
   CLI::App app_{"Runs image filter graphs, fused into as few GPU kernels as pays.", "fuselab-cli"};
   Console console_;
   std::function<bool()> command_;
@@ -409,6 +420,7 @@ class CommandLine {
   TuneOptions tune_;
   VerifyOptions verify_;
   std::optional<std::string> graph_file_;
+  LessonsOptions lessons_;
   std::string filter_name_;
   bool markdown_ = false;
 };

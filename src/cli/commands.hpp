@@ -98,6 +98,12 @@ bool verify_command(VerifyOptions options, BackendChoice backend, const Console&
 // An empty name lists them all.
 bool filters_command(const std::string& name, bool markdown, const Console& console);
 
+struct LessonsOptions {
+  std::vector<std::string> names;  // With none, it lists them all.
+  bool record = false;
+};
+bool lessons_command(const LessonsOptions& options, BackendChoice backend, const Console& console);
+
 bool doctor_command(const Console& console);
 
 }  // namespace fuselab::cli

@@ -9,6 +9,7 @@
 #include "compiler/passes.hpp"
 #include "core/error.hpp"
 #include "cuda/dry_run.hpp"
+#include "cuda/latency.hpp"
 #include "cuda/stopwatch.hpp"
 
 namespace fuselab {
@@ -107,6 +108,13 @@ class GpuInstruments final : public Instruments {
     line.spans.push_back(transfer(Span::Kind::download, bytes_out, stop));
     return line;
   }
+
+  double read_latency(int64_t bytes, bool through_texture, const std::stop_token& stop) override {
+    gpu_.tidy();
+    return fuselab::read_latency(gpu_, programs_.queue(), bytes, through_texture, stop);
+  }
+
+  uint64_t scratch_surface(Size size) override { return gpu_.offscreen_surface(size).surface.get(); }
 
  private:
   // Launching one by one on an idle GPU takes longer than the kernels do in a CUDA graph. That excess is

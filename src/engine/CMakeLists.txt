@@ -1,4 +1,5 @@
-fuselab_layer(engine PUBLIC fuselab_backend fuselab_io fuselab_cpu fuselab_cuda PRIVATE TBB::tbb)
+fuselab_layer(engine PUBLIC fuselab_backend fuselab_io fuselab_cpu fuselab_cuda PRIVATE TBB::tbb nlohmann_json::nlohmann_json)
+fuselab_embed(fuselab_engine lesson_files ${PROJECT_SOURCE_DIR}/assets/lessons *.json)
 target_include_directories(fuselab_engine SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 # What it takes to compile a user's filter where there is no source tree.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "engine/test_image.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab {
@@ -24,6 +23,11 @@ void ImageLoader::reload(const std::string& path, const ReadOptions& options) {
   const Key key{path, options};
   const std::scoped_lock lock(mutex_);
   if (!images_[key].loaded.loading) start_loading(key, false);
+}
+
+void ImageLoader::resize_test_image(Size size) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(test_size_, size) != size) images_.erase(Key{});
 }
 
 void ImageLoader::keep_only(std::span<const std::string> paths) {
@@ -52,12 +56,16 @@ void ImageLoader::start_loading(const Key& key, bool changed) {
 void ImageLoader::load(const Key& key, bool changed) {
   const auto& [path, options] = key;
   const Stamp stamp = stamp_of(path);
+  const Size test_size = [this] {
+    const std::scoped_lock lock(mutex_);
+    return test_size_;
+  }();
   SharedImage image;
   ImageFacts facts;
   std::string error;
   try {
     if (path.empty()) {
-      image = std::make_shared<const Image>(make_test_image());
+      image = test_image_at(test_size);
     } else {
       ImageWithFacts file = load_with_facts(path, options);
       image = std::make_shared<const Image>(std::move(file.image));
@@ -70,6 +78,7 @@ void ImageLoader::load(const Key& key, bool changed) {
   }
   {
     const std::scoped_lock lock(mutex_);
+    if (path.empty() && test_size != test_size_) return;  // get() asks for the one that is wanted now.
     Entry& entry = images_[key];
     entry = {
         {image ? image : entry.loaded.image, error, false, image ? facts : entry.loaded.facts}, stamp, stamp};

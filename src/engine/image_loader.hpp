@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/task_queue.hpp"
+#include "engine/test_image.hpp"
 #include "io/image_options.hpp"
 
 namespace fuselab {
@@ -33,6 +34,8 @@ class ImageLoader {
   LoadedImage get(const std::string& path, const ReadOptions& options = {});
   // Reads the file again, as it may have changed.
   void reload(const std::string& path, const ReadOptions& options = {});
+  // The test image is then made anew, unless it has this size.
+  void resize_test_image(Size size);
   void keep_only(std::span<const std::string> paths);
   // The paths that have been read again since the last call, with success or not, because their files
   // changed.
@@ -59,6 +62,7 @@ class ImageLoader {
   std::mutex mutex_;
   std::map<Key, Entry> images_;
   std::vector<std::string> changed_;
+  Size test_size_ = test_image_size;
   TaskQueue tasks_;
   std::jthread watcher_;  // Last, so that it ends first.
 };

@@ -6,10 +6,14 @@
 #include <thread>
 #include <vector>
 
+#include "cpu/cpu_backend.hpp"
+#include "engine/candidate.hpp"
+#include "graph/chain.hpp"
+
 namespace fuselab {
 namespace {
 
-constexpr int width = 1920, height = 1080;
+constexpr int width = test_image_size.width, height = test_image_size.height;
 constexpr int shore = 690;  // The first row of water.
 constexpr float sun_x = 1190, sun_y = 352, sun_radius = 44;
 
@@ -220,6 +224,22 @@ Image make_test_image() {
     }
   });
   return image;
+}
+
+SharedImage test_image_at(Size size) {
+  static const auto full = std::make_shared<const Image>(make_test_image());
+  if (size == full->size()) return full;
+  const double scale = std::max(size.width / double{width}, size.height / double{height});
+  const int across = std::clamp(static_cast<int>(std::lround(size.width / scale)), 1, width);
+  const int down = std::clamp(static_cast<int>(std::lround(size.height / scale)), 1, height);
+  using std::to_string;
+  const Graph graph =
+      parse_chain("crop x=" + to_string((width - across) / 2) + " y=" + to_string((height - down) / 2) +
+                  " width=" + to_string(across) + " height=" + to_string(down) +
+                  " | resize width=" + to_string(size.width) + " height=" + to_string(size.height));
+  const Job job = job_of({{}, graph, {full}, std::string(output_filter)});
+  return std::make_shared<const Image>(
+      std::move(make_cpu_backend()->run(job, Mode::fused, {}).outputs.front()));
 }
 
 }  // namespace fuselab

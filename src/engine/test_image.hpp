@@ -9,4 +9,9 @@ namespace fuselab {
 // little grain, so that every kind of filter has something to show.
 Image make_test_image();
 
+constexpr Size test_image_size{1920, 1080};
+
+// As much of its middle as has this shape, scaled to this size.
+SharedImage test_image_at(Size size);
+
 }  // namespace fuselab
