@@ -87,15 +87,12 @@ class Studio:
 
     def look(self) -> None:
         with self.window("clean.png", "--chain", "gamma 0.9") as window:
-            window.drag("out/input", window.find("panel/canvas", 0.4, 0.7))
+            window.drag("out/input", window.find("panel/canvas", 0.4, 0.9))
             window.enter("gaussian")
             window.click("field/sigma")
             window.enter("14")
             window.wait("the value", lambda state: state["settled"] and not state["typing"])
-            window.key("n")
-            window.enter("The glow")
-            window.wait("the note", lambda state: not state["typing"])
-            window.drag("out/gamma", window.find("panel/canvas", 0.75, 0.7))
+            window.drag("out/gamma", window.find("panel/canvas", 0.75, 0.9))
             window.enter("mix")
             window.find("node/mix")
             window.key("l")
