@@ -165,7 +165,8 @@ void Window::render() {
     return window->Active && (window->Appearing || window->AutoFitFramesX > 0);
   });
   const bool fading = gui.DimBgRatio > 0 && gui.DimBgRatio < 1;
-  const bool focusing = gui.NavMoveSubmitted || gui.ActiveIdIsJustActivated;
+  const bool focusing = gui.NavMoveSubmitted || gui.ActiveIdIsJustActivated || gui.NavActivateId != 0 ||
+                        (gui.WantTextInputNextFrame == 1) != gui.IO.WantTextInput;
   if (appearing || fading || focusing || !gui.InputEventsQueue.empty())
     frames_owed_ = std::max(frames_owed_, 1);
 
