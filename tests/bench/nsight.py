@@ -66,7 +66,8 @@ def profiled(lab: Lab, graph: list[str], size: str) -> list[Numbers]:
     width, height = map(int, size.split("x"))
     image, log = lab.folder / "input.ppm", lab.folder / "nsight.csv"
     image.write_bytes(f"P6 {width} {height} 255\n".encode() + bytes(3 * width * height))
-    outputs = [word for i in range(len(CHAINS)) for word in ("-o", str(lab.folder / f"{i}.npy"))]
+    # 8 bits out as well as in, which is what `explain` plans for.
+    outputs = [word for i in range(len(CHAINS)) for word in ("-o", str(lab.folder / f"{i}.png"))]
     apply = [str(lab.program), "apply", str(image), *outputs, *graph, "--backend", lab.backend]
     profiler = ["ncu", "--clock-control", "none", "--cache-control", "none", "--log-file", str(log)]
     columns = ["--metrics", ",".join(METRICS.values()), "--page", "raw", "--csv", "--print-units", "base"]
