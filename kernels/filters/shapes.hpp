@@ -67,7 +67,7 @@ struct Shapes {
     const bool is_closed = model == Model::circle || model == Model::square;
     if (!is_closed && max(abs(offset.along(direction)), abs(offset.across(direction))) > half_length)
       return infinity();
-    return distance_from(model, {{0, 0}, direction, is_closed ? half_length : half_length / 2}, offset);
+    return distance_from(model, {{0, 0}, direction, is_closed ? half_length : half_length * 0.5F}, offset);
   }
 
   PIXEL_FN auto operator()(Place at) const {

@@ -43,7 +43,7 @@ struct ShapedNoise {
     constexpr float root_of_12 = 3.4641016F;
     if (kind == Kind::uniform) return fma(draws - 0.5F, width * root_of_12, v);
     if (kind == Kind::impulse) {
-      const float half = (width < 1 ? width : 1) / 2;
+      const float half = (width < 1 ? width : 1) * 0.5F;
       return select(draws[0] < half, 0.0F, select(draws[0] > 1 - half, filled_like(v, 1), v));
     }
     const P normal = normal_at(draws);

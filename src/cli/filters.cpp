@@ -20,7 +20,8 @@ Json param_as_json(const ParamSpec& param) {
   }
   if (param.kind == ParamKind::text) {
     return {{"name", param.name}, {"kind", "text"}, {"default", format_value(param.default_value)},
-            {"min", nullptr},     {"max", nullptr}, {"help", param.help}};
+            {"min", nullptr},     {"max", nullptr}, {"examples", param.text.examples},
+            {"help", param.help}};
   }
   const bool whole = param.kind == ParamKind::integer;
   const auto number = [&](double value) { return whole ? Json(std::llround(value)) : Json(value); };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compiler/alpha_rule.hpp"
 #include "compiler/expand_filter.hpp"
 #include "compiler/math_stage.hpp"
 #include "core/hash.hpp"
@@ -21,19 +22,7 @@ class Adder {
   // The result of a filter, a stage or a pass.
   template <class Definition, class... Others>
   Picture operator()(const Definition& definition, const Picture& first, const Others&... others) {
-    using kernels::Alpha;
-    Alpha rule = Alpha::keep;
-    if constexpr (requires { definition.alpha(); }) rule = definition.alpha();
-    if (rule == Alpha::own) return apply(definition, first, others...);
-    if (rule == Alpha::keep || !(first.alpha || ... || others.alpha)) {
-      return with_alpha_of(apply(definition, first, others...), first);
-    }
-
-    const Picture alpha = apply(definition, alpha_of(first), alpha_of(others)...);
-    if (rule == Alpha::compute)
-      return with_alpha(apply(definition, colour_of(first), colour_of(others)...), alpha);
-    if (alpha.colour == first.alpha) return first;  // At these settings the filter does nothing.
-    return unweighed(apply(definition, weighed(first), weighed(others)...), alpha);
+    return AlphaRule::follow(*this, definition, first, others...);
   }
 
   // One with no input: a source's lower(), or a pass.
@@ -93,6 +82,8 @@ class Adder {
   }
 
  private:
+  friend struct AlphaRule;
+
   // A result of another size, such as a histogram, has no use for that alpha.
   Picture with_alpha_of(const Picture& colour, const Picture& source);
   Picture weighed(const Picture& picture);

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "compiler/code_text.hpp"
 #include "compiler/kernel_headers.hpp"
 #include "core/text.hpp"
 #include "graph/describe_filter.hpp"
@@ -20,10 +21,6 @@ constexpr const char* functions_advice =
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != nowhere; }
 
-bool is_in_word(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
@@ -31,27 +28,6 @@ std::vector<std::string_view> lines_of(std::string_view text) {
     text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
   }
   return lines;
-}
-
-// With spaces in place of comments and of what strings hold, so that every position stays as it is.
-std::string code_of(std::string text) {
-  for (size_t at = 0; at < text.size();) {
-    const bool is_string = text[at] == '"';
-    size_t end = at + 1;
-    if (is_string) {
-      for (++at; end < text.size() && text[end] != '"' && text[end] != '\n';)
-        end += text[end] == '\\' ? 2 : 1;
-    } else if (text.compare(at, 2, "//") == 0) {
-      end = text.find('\n', at);
-    } else if (text.compare(at, 2, "/*") == 0) {
-      end = std::min(text.find("*/", at + 2), text.size()) + 2;
-    } else {
-      ++at;
-    }
-    for (; at < std::min(end, text.size()); ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
-    if (is_string) ++at;
-  }
-  return text;
 }
 
 size_t find_word(std::string_view code, std::string_view word, size_t from = 0) {

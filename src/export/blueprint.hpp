@@ -11,6 +11,7 @@ namespace fuselab {
 
 struct Blueprint {
   CudaFileOptions options;
+  Space space;
   ExportedFile summary;             // All but the text.
   std::vector<NodeRecipe> recipes;  // Each after its inputs.
   std::shared_ptr<const Pipeline> pipeline;
@@ -26,8 +27,11 @@ inline const char* sample_type(Depth depth) {
   return depth == Depth::u8 ? "std::uint8_t" : (depth == Depth::u16 ? "std::uint16_t" : "float");
 }
 
-// The images that launch() takes: declared, or just named. It ends with a comma.
-std::string image_arguments(const Pipeline& pipeline, bool declares);
+// Of the images that launch() takes. It ends with a comma.
+std::string image_names(const Pipeline& pipeline);
+
+// `start`, those images' declarations, the `others` and a closing bracket, in lines that fit.
+std::string signature(std::string start, const Pipeline& pipeline, std::initializer_list<const char*> others);
 
 // The opening comment, and the declarations that a caller needs.
 std::string write_interface(const Blueprint& blueprint);

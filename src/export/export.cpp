@@ -47,7 +47,7 @@ Graph exportable_part(Graph graph, std::vector<std::string>& notices) {
 // Empty if nothing stands in the way.
 std::string obstacle_to(const NodeRecipe& recipe) {
   if (!recipe.node.bypass && find_user_filter(recipe.node.filter) != nullptr)
-    return "it is not a built-in filter";
+    return "it comes from --filters, and only built-in filters are known to keep their bits under nvcc";
   for (const LoweringTrace::Step& step : recipe.steps) {
     if (step.id < 0) continue;
     if (step.stage.pass)
@@ -172,11 +172,10 @@ std::string write_functions(const Pipeline& pipeline) {
   line("std::size_t scratch_bytes(Size size, const Params& params) {\n  detail::kernels::Launch work;");
   line("  return work.prepare(size, params, false) != nullptr ? 0 : work.layout.bytes;\n}\n");
 
-  const std::string declared = image_arguments(pipeline, true);
-  const std::string named = image_arguments(pipeline, false);
-  line("static const char* prepare_and_check(detail::kernels::Launch& work,");
-  line("                                     ", declared, "Size size,");
-  line("                                     const Params& params, Scratch scratch) {");
+  const std::string named = image_names(pipeline);
+  line(signature("static const char* prepare_and_check(", pipeline,
+                 {"Size size", "const Params& params", "Scratch scratch", "detail::kernels::Launch& work"}),
+       " {");
   line("  const char* problem = work.prepare(size, params, scratch.holds_tables);");
   line("  if (problem == nullptr) problem = detail::kernels::problem_with(scratch, work.layout.bytes);");
   line("  if (problem != nullptr) return problem;\n  return detail::kernels::problem_with({");
@@ -188,15 +187,16 @@ std::string write_functions(const Pipeline& pipeline) {
     }
   }
   line("  }, ", pipeline.outputs.size(), ");\n}\n");
-  line("const char* check(", declared,
-       "Size size,\n                  const Params& params, Scratch scratch) {");
-  line("  detail::kernels::Launch work;\n  return prepare_and_check(work, ", named,
-       "size, params, scratch);\n}\n");
-  line("cudaError_t launch(", declared,
-       "Size size,\n                   cudaStream_t stream, const Params& params, Scratch scratch) {");
+  line(signature("const char* check(", pipeline, {"Size size", "const Params& params", "Scratch scratch"}),
+       " {");
+  line("  detail::kernels::Launch work;\n  return prepare_and_check(", named,
+       "size, params, scratch, work);\n}\n");
+  line(signature("cudaError_t launch(", pipeline,
+                 {"Size size", "cudaStream_t stream", "const Params& params", "Scratch scratch"}),
+       " {");
   line("  detail::kernels::Launch work;");
-  line("  if (prepare_and_check(work, ", named,
-       "size, params, scratch) != nullptr) return cudaErrorInvalidValue;");
+  line("  if (prepare_and_check(", named,
+       "size, params, scratch, work) != nullptr) return cudaErrorInvalidValue;");
   line("  return work.run(", named, "stream, scratch);\n}");
   return std::move(line.text);
 }
@@ -240,12 +240,12 @@ std::string write_main(const Blueprint& blueprint, Backend& backend, const std::
   line(
       "  Scratch scratch{nullptr, scratch_bytes(size)};\n  test::must(cudaMalloc(&scratch.data, "
       "scratch.bytes));");
-  line("  const auto run = [&](cudaStream_t stream) { return launch(", image_arguments(pipeline, false),
+  line("  const auto run = [&](cudaStream_t stream) { return launch(", image_names(pipeline),
        "size, stream, {}, scratch); };");
   line("  test::must(run(nullptr));\n  bool matches = true;");
   for (size_t i = 0; i < results.size(); ++i) {
-    line("  matches &= ", numbered("output", i), "_image.matches(",
-         hexadecimal(kernels::checksum_of(results[i].data(), results[i].info().bytes())), "ULL, {");
+    line("  matches &= ", numbered("output", i), "_image.matches(\"", harmless(pipeline.outputs[i].node),
+         "\", ", hexadecimal(kernels::checksum_of(results[i].data(), results[i].info().bytes())), "ULL, {");
     line.paragraph(spot_values(results[i]) + "});", "      ");
   }
   line("  scratch.holds_tables = true;");
@@ -260,7 +260,7 @@ std::string write_main(const Blueprint& blueprint, Backend& backend, const std::
 ExportedFile export_graph(const Graph& whole_graph, const CudaFileOptions& options, Backend& backend,
                           const std::stop_token& stop) {
   if (whole_graph.ids_of(output_filter).empty()) throw Error("the graph has no output node; add one");
-  Blueprint blueprint{options, {}, {}, {}, {}};
+  Blueprint blueprint{options, whole_graph.space, {}, {}, {}, {}};
   ExportedFile& file = blueprint.summary;
   file.name = identifier_from(options.name);
   const Graph graph = exportable_part(whole_graph, file.notices);

@@ -26,7 +26,11 @@ class HeaderBundle {
   std::string text_;
 };
 
-// Whether add() would take it.
+// Whether it needs no header that only the lab has.
 bool can_bundle(const std::string& path);
+
+// Marks each product in a PIXEL_FN function, as runtime/unfused.hpp explains. Throws an Error with the line
+// of a star that may be a product and cannot be marked.
+std::string with_unfused_products(const std::string& path, std::string_view text);
 
 }  // namespace fuselab

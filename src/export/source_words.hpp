@@ -16,20 +16,15 @@ namespace fuselab {
 inline std::string identifier_from(std::string_view text) {
   constexpr size_t longest = 48;
   constexpr std::string_view taken =
-      " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t char16_t "
-      "char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr "
-      "constinit "
-      "continue decltype default delete do double dynamic_cast else enum errno explicit export extern false "
-      "float "
-      "for friend fuselab goto if inline int linux long math_errhandling mutable namespace new noexcept not "
-      "not_eq "
-      "nullptr operator or or_eq private protected public register reinterpret_cast requires return short "
-      "signed "
-      "sizeof static static_assert static_cast std stderr stdin stdout struct switch template this "
-      "thread_local "
-      "throw true try typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t "
-      "while "
-      "xor xor_eq ";
+      " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t "
+      "char16_t char32_t class co_await co_return co_yield compl concept const const_cast consteval "
+      "constexpr constinit continue decltype default delete do double dynamic_cast else enum errno "
+      "explicit export extern false float for friend fuselab goto if inline int linux long "
+      "math_errhandling mutable namespace new noexcept not not_eq nullptr operator or or_eq private "
+      "protected public register reinterpret_cast requires return short signed sizeof static "
+      "static_assert static_cast std stderr stdin stdout struct switch template this thread_local throw "
+      "true try typedef typeid typename typeof union unix unsigned using virtual void volatile wchar_t "
+      "while xor xor_eq ";
   std::string word;
   for (const char letter : lower_case(text.substr(0, longest))) {
     if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
@@ -79,6 +74,8 @@ inline std::string float_literal(float value) {
 // Collects lines of source. Numbers go through to_string, which no locale changes.
 class SourceLines {
  public:
+  static constexpr size_t columns = 110;
+
   template <class... Parts>
   void operator()(const Parts&... parts) {
     (append(parts), ...);
@@ -87,7 +84,6 @@ class SourceLines {
 
   // In lines that fit, each of which begins with `start`.
   void paragraph(std::string_view words, std::string_view start = "// ") {
-    constexpr size_t columns = 110;
     while (!words.empty()) {
       const size_t room = columns - start.size();
       const size_t end = words.size() <= room ? words.size() : std::min(words.rfind(' ', room), room);

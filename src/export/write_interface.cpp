@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "export/blueprint.hpp"
+#include "graph/input_settings.hpp"
 #include "graph/node_params.hpp"
 #include "graph/spelling.hpp"
 
@@ -31,8 +32,12 @@ void describe_nodes(const Blueprint& blueprint, SourceLines& line) {
   line.paragraph("The graph's nodes, with the values that are fixed in this file. Params has the others.");
   for (const NodeRecipe& recipe : blueprint.recipes) {
     const Node& node = recipe.node;
-    if (node.filter == input_filter || node.filter == output_filter || node.bypass) continue;
     std::string words = "'" + harmless(node.id) + "': " + node.filter;
+    if (node.filter == input_filter && input_levels(node, blueprint.options.input.depth)) {
+      const InputLevels levels = typed_levels(node);
+      line("//   ", words, " black=", format_number(levels.black), " white=", format_number(levels.white));
+    }
+    if (node.filter == input_filter || node.filter == output_filter || node.bypass) continue;
     for (const ParamSpec& param : params_of(node)) {
       if (std::ranges::none_of(recipe.live,
                                [&](const LiveParam& live) { return live.spec.name == param.name; }))
@@ -40,6 +45,24 @@ void describe_nodes(const Blueprint& blueprint, SourceLines& line) {
     }
     line.paragraph(words, "//   ");
   }
+  if (blueprint.space == Space::linear) line("// They work in linear light.");
+}
+
+void show_a_call(const Blueprint& blueprint, SourceLines& line) {
+  const Pipeline& pipeline = *blueprint.pipeline;
+  const std::string& name = blueprint.summary.name;
+  line("// To call it from another file, which any C++17 compiler can build:\n//");
+  line("//   #define FUSELAB_DECLARATIONS_ONLY\n//   #include \"THIS_FILE.cu\"");
+  line("//   using namespace fuselab::", name, ";\n//");
+  line("//   const Size size{width, height};\n//   Params params;");
+  line("//   Scratch scratch{nullptr, scratch_bytes(size, params)};");
+  line("//   if (scratch.bytes > 0) cudaMalloc(&scratch.data, scratch.bytes);");
+  std::string images;
+  for (size_t i = 0; i < pipeline.inputs.size(); ++i)
+    images += "{" + numbered("in", i) + ", " + numbered("in", i) + "_pitch}, ";
+  for (size_t i = 0; i < pipeline.outputs.size(); ++i)
+    images += "{" + numbered("out", i) + ", " + numbered("out", i) + "_pitch}, ";
+  line.paragraph("cudaError_t status = launch(" + images + "size, stream, params, scratch);", "//   ");
 }
 
 void introduce(const Blueprint& blueprint, SourceLines& line) {
@@ -50,16 +73,20 @@ void introduce(const Blueprint& blueprint, SourceLines& line) {
                  (summary.is_tuned ? "tuned" : "planned") + " for " +
                  describe_image(blueprint.options.input) + " on " + harmless(summary.card) + ".");
   line("//");
-  line(blueprint.options.with_main ? "//   nvcc -std=c++20 -arch=native THIS_FILE.cu -o check && ./check"
-                                   : "//   nvcc -std=c++20 -arch=native -c THIS_FILE.cu");
+  line("//   nvcc -std=c++20 -arch=native ", blueprint.options.with_main ? "-o check" : "-c",
+       " THIS_FILE.cu");
+  line("//");
+  show_a_call(blueprint, line);
   line("//");
   line.paragraph(
-      "To call it from other files, define FUSELAB_DECLARATIONS_ONLY and include this one, which any C++17 "
-      "compiler "
-      "can then read. It gives the lab's bits with --fmad on or off, but not with --use_fast_math or --ftz.");
+      "It gives the lab's bits with --fmad on or off, but not with --use_fast_math or --ftz. Where host code "
+      "may "
+      "use fused multiply-adds, as on Arm or with -march=native, add -Xcompiler -ffp-contract=off.");
   line("//");
   line.paragraph(
-      "The declarations come first, then the filters' math, and at the end the kernels and their launch.");
+      "The declarations come first, with the layout of the buffers. Then come the lab's headers, each whole "
+      "and after a line of dashes, so they hold some methods that this graph does not use. The kernels and "
+      "their launch are last: search for \"namespace kernel1\".");
   line("//");
   describe_nodes(blueprint, line);
   for (const std::string& notice : summary.notices) {
@@ -120,26 +147,43 @@ void declare_functions(const Pipeline& pipeline, SourceLines& line) {
       "those spare pixels may be read, and in an output overwritten. Memory from cudaMallocPitch() meets all "
       "this at "
       "any width. No output may overlap another image.");
-  const std::string images = image_arguments(pipeline, true);
-  line("cudaError_t launch(", images, "Size size,");
-  line("                   cudaStream_t stream, const Params& params = {}, Scratch scratch = {});");
-  line();
+  line(signature("cudaError_t launch(", pipeline,
+                 {"Size size", "cudaStream_t stream", "const Params& params = {}", "Scratch scratch = {}"}),
+       ";\n");
   line("// Why launch() would refuse these arguments, or null if it would not. It does not touch the GPU.");
-  line("const char* check(", images, "Size size,");
-  line("                  const Params& params = {}, Scratch scratch = {});");
+  line(signature("const char* check(", pipeline,
+                 {"Size size", "const Params& params = {}", "Scratch scratch = {}"}),
+       ";");
 }
 
 }  // namespace
 
-std::string image_arguments(const Pipeline& pipeline, bool declares) {
+std::string image_names(const Pipeline& pipeline) {
   std::string list;
-  for (const auto& [stem, ports] : {std::pair{"input", &pipeline.inputs}, {"output", &pipeline.outputs}}) {
-    for (size_t i = 0; i < ports->size(); ++i) {
-      const std::string start = ports == &pipeline.inputs ? "Pitched<const " : "Pitched<";
-      list += (declares ? start + sample_type((*ports)[i].info.depth) + "> " : "") + numbered(stem, i) + ", ";
-    }
-  }
+  for (size_t i = 0; i < pipeline.inputs.size(); ++i) list += numbered("input", i) + ", ";
+  for (size_t i = 0; i < pipeline.outputs.size(); ++i) list += numbered("output", i) + ", ";
   return list;
+}
+
+std::string signature(std::string start, const Pipeline& pipeline,
+                      std::initializer_list<const char*> others) {
+  const size_t indent = start.size();
+  size_t column = indent;
+  const auto add = [&](const std::string& argument) {
+    if (column > indent && column + argument.size() + 4 > SourceLines::columns) {
+      start.back() = '\n';
+      start.append(column = indent, ' ');
+    }
+    start += argument + ", ";
+    column += argument.size() + 2;
+  };
+  for (const auto& [stem, ports] : {std::pair{"input", &pipeline.inputs}, {"output", &pipeline.outputs}}) {
+    const std::string opening = ports == &pipeline.inputs ? "Pitched<const " : "Pitched<";
+    for (size_t i = 0; i < ports->size(); ++i)
+      add(opening + sample_type((*ports)[i].info.depth) + "> " + numbered(stem, i));
+  }
+  for (const char* other : others) add(other);
+  return start.replace(start.size() - 2, 2, ")");
 }
 
 std::string write_interface(const Blueprint& blueprint) {

@@ -1,5 +1,6 @@
 // The end of an exported file: the kernels as the lab emits them, and the host code that feeds them.
 #include <cstring>
+#include <utility>
 
 #include "compiler/emit.hpp"
 #include "compiler/expand_filter.hpp"
@@ -69,8 +70,9 @@ class LaunchWriter {
            " only\";");
     }
     line(prepare_.text, "    return nullptr;\n  }\n");
-    line("  cudaError_t run(", image_arguments(pipeline_, true), "cudaStream_t stream,");
-    line("                  [[maybe_unused]] Scratch scratch) const {");
+    line(signature("  cudaError_t run(", pipeline_,
+                   {"cudaStream_t stream", "[[maybe_unused]] Scratch scratch"}),
+         " const {");
     line("    cudaError_t status = cudaSuccess;\n", run_.text, "    return status;\n  }\n};");
     return std::move(line.text);
   }

@@ -1,4 +1,4 @@
-"""Holds exported CUDA files against the lab, on a GPU: their bits, and the time of `denoise`.
+"""Holds exported CUDA files against the lab, on a GPU: the bits of every filter, and the time of `denoise`.
 
 It needs nvcc, NumPy and CuPy. Run it as `python3 tests/bench/exported.py build/release/fuselab-cli`.
 """
@@ -18,11 +18,17 @@ import cupy
 import numpy as np
 from lab import Lab
 
+sys.path.append(str(Path(__file__).parent.parent / "export"))
+from catalog_graphs import SIZE, Node, exportable_nodes, write_graph
+
 TONE = "brightness 1.1 | gamma 0.8 | contrast 1.2"
 DENOISE = f"median 1 | bilateral radius=3 sigma_space=2 sigma_range=0.1 | {TONE}"
 SLOWEST_RATIO = 1.05
 SAMPLES = {8: np.uint8, 16: np.uint16, 32: np.float32}
 UNTOUCHED = 0xA5
+CATALOG_PARTS = 14  # They build side by side, and take these input formats in turn.
+FORMATS = [["--depth=8"], ["--depth=16", "--alpha"], ["--depth=32"], ["--depth=32", "--grey", "--alpha"]]
+TIMED_BUILDS = {"-arch=native": ["-arch=native"], "no -arch": []}
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,13 @@ class Case:
 
 CASES = [
     Case("denoise", DENOISE, 8, 3, {"bilateral.sigma_range": 0.3, "gamma.gamma": 1.4}),
-    Case("sharpen", f"unsharp sigma=2 radius=6 border=mirror | {TONE}", 16, 4, {"unsharp.sigma": 3.5}),
+    Case(
+        "sharpen",
+        f"input black=256 white=60000 | unsharp sigma=2 radius=6 border=mirror | {TONE}",
+        16,
+        4,
+        {"unsharp.sigma": 3.5},
+    ),
     Case("edges", "gaussian 1 | sobel | noise | tone_map", 32, 1, {"gaussian.sigma": 0.8, "noise.seed": 7}),
     Case("resizes", "resize 0.6 method=lanczos | sobel | resize 2", 8, 1),
     Case("turn", "rotate 20 canvas=grow | crop x=3 | exposure 1", 32, 3, {"rotate.angle": -33, "crop.x": 8}),
@@ -147,24 +159,39 @@ def check_bits(lab: Lab, case: Case) -> bool:
     return good
 
 
-def check_time(lab: Lab) -> bool:
-    lab_us = next(run["us"] for run in lab.call("bench", "denoise")["results"] if run["mode"] == "fused")
-    source = lab.folder / "timed.cu"
-    lab.call("export", "--chain", DENOISE, "-o", source, "--main")
-    builds = {"-arch=native": ["-arch=native"], "no -arch": []}
-    compiles = [
-        subprocess.Popen(["nvcc", "-std=c++20", *flags, source, "-o", lab.folder / str(index)])
-        for index, flags in enumerate(builds.values())
-    ]
-    good = sum(abs(started.wait()) for started in compiles) == 0
-    for index, name in enumerate(builds):
-        report = subprocess.run([lab.folder / str(index)], capture_output=True, text=True, check=True).stdout
-        us = float(re.findall(r"([\d.]+) us", report)[0])
-        print(
-            f"denoise, {name}: {report.splitlines()[0]} {us} us, and {lab_us:.1f} in the lab: {us / lab_us:.3f}"
-        )
-        good &= "has the lab's bits" in report and us <= SLOWEST_RATIO * lab_us
-    return good
+def build_program(source: Path, flags: list[str]) -> Path:
+    program = source.with_name(source.stem + "".join(flags))
+    subprocess.run(["nvcc", "-std=c++20", *flags, source, "-o", program], check=True)
+    return program
+
+
+def report_of(program: Path) -> str:
+    done = subprocess.run([program], capture_output=True, text=True, check=False)
+    return done.stdout + done.stderr
+
+
+def check_catalog_part(lab: Lab, index: int, nodes: list[Node]) -> bool:
+    """The results are floats, so that their last bits count."""
+    graph = write_graph(lab.folder / f"part{index}.json", nodes)
+    source = graph.with_suffix(".cu")
+    layout = FORMATS[index % len(FORMATS)]
+    lab.call(
+        "export", graph, "-o", source, "--main", "--card=h100", f"--size={SIZE}", "--output-depth=32", *layout
+    )
+    report = report_of(build_program(source, ["-arch=native"]))
+    same = report.count("has the lab's bits")
+    summary = f"catalog, part {index}, {' '.join(layout)}: {same} of {len(nodes)} nodes give the same bits"
+    print(summary if same == len(nodes) else f"{summary}\n{report}", flush=True)
+    return same == len(nodes)
+
+
+def check_time(name: str, program: Path, lab_us: float) -> bool:
+    report = report_of(program)
+    us = float(re.findall(r"([\d.]+) us", report)[0])
+    print(
+        f"denoise, {name}: {report.splitlines()[0]} {us} us, and {lab_us:.1f} in the lab: {us / lab_us:.3f}"
+    )
+    return "has the lab's bits" in report and us <= SLOWEST_RATIO * lab_us
 
 
 def main() -> int:
@@ -172,10 +199,23 @@ def main() -> int:
     parser.add_argument("program", type=Path, help="fuselab-cli")
     with tempfile.TemporaryDirectory() as folder:
         lab = Lab(parser.parse_args().program.resolve(), Path(folder), "cuda", 120)
-        good = check_time(lab)
-        with ThreadPoolExecutor(len(CASES)) as pool:
-            good &= all(list(pool.map(lambda case: check_bits(lab, case), CASES)))
-    return 0 if good else 1
+        # Whatever times or tunes has the GPU to itself: before the pool, or after it.
+        lab_us = next(run["us"] for run in lab.call("bench", "denoise")["results"] if run["mode"] == "fused")
+        timed = lab.folder / "timed.cu"
+        lab.call("export", "--chain", DENOISE, "-o", timed, "--main")
+        nodes = exportable_nodes(lab.program, lab.folder)
+        with ThreadPoolExecutor(CATALOG_PARTS + len(CASES) + len(TIMED_BUILDS)) as pool:
+            checks = [
+                pool.submit(check_catalog_part, lab, index, nodes[index::CATALOG_PARTS])
+                for index in range(CATALOG_PARTS)
+            ]
+            checks += [pool.submit(check_bits, lab, case) for case in CASES]
+            programs = {
+                name: pool.submit(build_program, timed, flags) for name, flags in TIMED_BUILDS.items()
+            }
+        results = [check_time(name, program.result(), lab_us) for name, program in programs.items()]
+        results += [check.result() for check in checks]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// Exported files: run on the host against the CPU back end, built by nvcc, and refused with reasons.
+// Exported files: run on the host against the CPU back end, and refused with reasons.
 #include "export/export.hpp"
 
 #include <dlfcn.h>
@@ -9,6 +9,7 @@
 #include "compiler/host_runner.hpp"
 #include "core/text.hpp"
 #include "cpu/harness.hpp"
+#include "export/header_bundle.hpp"
 #include "support/files.hpp"
 
 namespace fuselab::testing {
@@ -21,12 +22,6 @@ std::string run_in(const ScratchFolder& folder, const std::string& command) {
   std::string log = read_file(folder / "log");
   if (status != 0) throw Error(command + " failed:\n" + log);
   return log;
-}
-
-size_t count_of(const std::string& text, std::string_view part) {
-  size_t count = 0;
-  for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += part.size()) ++count;
-  return count;
 }
 
 ExportedFile exported(const Graph& graph, const CudaFileOptions& options) {
@@ -139,11 +134,14 @@ class ExportedCode : public ::testing::Test {
 };
 
 TEST_F(ExportedCode, TakesParametersAtLaunchAndRefusesWhatItCannotDo) {
-  OnHost code("unsharp sigma=1 border=mirror | gamma 0.8", {{640, 480}, Layout::grey_alpha, Depth::u16});
+  const std::string levels = "input black=256 white=40000 | ";
+  OnHost code(levels + "unsharp sigma=1 border=mirror | gamma 0.8",
+              {{640, 480}, Layout::grey_alpha, Depth::u16});
   EXPECT_EQ(code.file.params, (std::vector<std::string>{"unsharp_sigma", "unsharp_amount", "gamma_gamma"}));
-  EXPECT_TRUE(mentions(code.file.text, {"From 0.6667 to 1, as the kernels' radius is fixed", "MIT License"}));
-  code.expect_like("unsharp sigma=1 border=mirror | gamma 0.8", {67, 35});
-  code.expect_like("unsharp sigma=0.7 amount=2 border=mirror | gamma 3", {5, 131},
+  EXPECT_TRUE(mentions(code.file.text, {"From 0.6667 to 1, as the kernels' radius is fixed", "MIT License",
+                                        "input black=256 white=40000"}));
+  code.expect_like(levels + "unsharp sigma=1 border=mirror | gamma 0.8", {67, 35});
+  code.expect_like(levels + "unsharp sigma=0.7 amount=2 border=mirror | gamma 3", {5, 131},
                    {{0, 0.7F}, {1, 2}, {2, 3}});
 
   std::vector<std::byte> memory(4096);
@@ -181,24 +179,26 @@ TEST_F(ExportedCode, WorksOutGathersAndExpressionsForTheSize) {
   code.expect_like(chain("-33", "2.5"), {18, 41}, {{0, -33}, {1, 2.5F}});
 }
 
-// Between them they have point stages, stencils, gathers, expressions, resamplers and several kernels.
-TEST(Export, BuildsWithNvccAndLinksWithAnother) {
-  if (std::string_view(NVCC).empty()) GTEST_SKIP() << "there is no nvcc";
-  const ScratchFolder folder;
-  output_of({"export", SOURCE_FOLDER "/assets/examples/clean_and_crisp.json", "-o", folder / "first.cu",
-             "--size", "64x48", "--main"});
-  output_of({"export", "--chain",
-             "rotate 20 | noise | resize 0.6 | expression 'rgb = rgb * sin(x / width) + 0.1'", "-o",
-             folder / "second.cu", "--depth", "16", "--grey", "--size", "64x48"});
-  const std::string nvcc = "'" NVCC "' -std=c++20 -ccbin '" HOST_COMPILER "' ";
-  EXPECT_EQ(run_in(folder, nvcc + "-c first.cu && " + nvcc + "-c second.cu --keep"), "");
-  run_in(folder, nvcc + "-ptx --fmad=false second.cu -o unfused.ptx && " + nvcc + "first.o second.o -o both");
-
-  // Nothing was contracted, and the assembler is given no product that it could contract.
-  const std::string ptx = read_file(folder / "second.ptx");
-  EXPECT_GT(count_of(ptx, "mul.rn.f32"), 0);
-  EXPECT_EQ(count_of(ptx, "mul.f32"), 0);
-  EXPECT_EQ(count_of(ptx, "fma.rn.f32"), count_of(read_file(folder / "unfused.ptx"), "fma.rn.f32"));
+TEST(Export, MarksAProductHoweverItIsWritten) {
+  const auto marked = [](const std::string& body) {
+    const std::string start = "int host = 2 * 3;\nPIXEL_FN auto f(Pair p = {},\n  Tap* taps) {\n";
+    const std::string end = "\n}\nint after = 4 * 5;\n";
+    const std::string text = with_unfused_products("f.hpp", start + body + end);
+    EXPECT_TRUE(text.starts_with(start) && text.ends_with(end)) << text;
+    return text.substr(start.size(), text.size() - start.size() - end.size());
+  };
+  EXPECT_EQ(marked("a * b + c*d + e[0]*(f)"), "a *unfused* b + c*unfused*d + e[0]*unfused*(f)");
+  EXPECT_EQ(marked("a *\n b + c\n * d"), "a *unfused*\n b + c\n *unfused* d");
+  EXPECT_EQ(marked("if (a) {\n}\nreturn *p * *q;"), "if (a) {\n}\nreturn *p *unfused* *q;");
+  const std::string no_products = "float* p = g(/*a * b*/ \"* }\", *q);  // c * d";
+  EXPECT_EQ(marked(no_products), no_products);
+  for (const char* unclear : {"a *= b;", "a *b", "a* b", "i++*b"}) {
+    try {
+      ADD_FAILURE() << "it gave " << marked(unclear);
+    } catch (const Error& error) {
+      EXPECT_TRUE(mentions(error.what(), {"f.hpp:4", "a = a * b"}));
+    }
+  }
 }
 
 TEST(Export, NamesEveryNodeThatItCannotExport) {

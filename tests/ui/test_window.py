@@ -236,14 +236,14 @@ class WindowTest(WindowCase):
 
     def test_exports_cuda_source_or_names_the_node_in_the_way(self) -> None:
         window = self.start("ramp.npy", "--chain", "gamma 2 | equalize")
-        window.key("ctrl+alt+e")
+        window.key("ctrl+k")
         window.enter("tone.cu")
         window.wait("the refusal", lambda state: "'equalize'" in state["message"])
         self.assertFalse((self.folder / "tone.cu").exists())
 
         window.click("node/equalize")
         window.key("b")
-        window.key("ctrl+alt+e")
+        window.key("ctrl+k")
         window.enter("tone.cu")
         window.wait("the export", lambda state: state["message"].startswith("Exported"))
         self.assertIn("float gamma_gamma = 2.0F;", (self.folder / "tone.cu").read_text())

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include "compiler/alpha_rule.hpp"
 #include "core/geometry.hpp"
 #include "export/runtime/launching.hpp"
 #include "lib/filter.hpp"
@@ -62,20 +63,7 @@ class Replay {
 
   template <class Definition, class... Others>
   Picture operator()(const Definition& definition, const Picture& first, const Others&... others) {
-    Alpha rule = Alpha::keep;
-    if constexpr (requires { definition.alpha(); }) rule = definition.alpha();
-    if (rule == Alpha::own) return apply(definition, first, others...);
-    if (rule == Alpha::keep || !(first.alpha || ... || others.alpha)) {
-      Picture result = apply(definition, first, others...);
-      result.alpha = result.size() == first.size() ? first.alpha : std::nullopt;
-      return result;
-    }
-    const Picture alpha = apply(definition, alpha_of(first), alpha_of(others)...);
-    if (rule == Alpha::compute)
-      return with_alpha(apply(definition, colour_of(first), colour_of(others)...), alpha);
-    if (alpha.colour == first.alpha) return first;
-    const Picture weighted = apply(definition, weighed(first), weighed(others)...);
-    return with_alpha(plain(weighted.size()), alpha);
+    return fuselab::AlphaRule::follow(*this, definition, first, others...);
   }
 
   template <class Definition>
@@ -98,6 +86,7 @@ class Replay {
     return result;
   }
 
+  static Picture planes(const Picture& in) { return in; }  // Only a pass asks for them.
   static Picture colour_of(const Picture& in) {
     return picture(in.colour, {}, in.size(), in.channels, in.bits);
   }
@@ -109,11 +98,20 @@ class Replay {
   }
 
  private:
+  friend struct fuselab::AlphaRule;
+
   static constexpr int first_new_value = 1 << 20;
   struct NoValues {};
 
   Picture plain(Extent size) { return sized({size.width, size.height}, NoValues{}); }
   Picture weighed(const Picture& in) { return plain(alpha_of(in).size()); }
+  Picture unweighed(const Picture& weighted, const Picture& alpha) {
+    return with_alpha(plain(weighted.size()), alpha);
+  }
+  static Picture with_alpha_of(Picture colour, const Picture& source) {
+    colour.alpha = colour.size() == source.size() ? source.alpha : std::nullopt;
+    return colour;
+  }
   static Picture first_of(const Picture& first, const auto&... /*others*/) { return first; }
 
   template <class Definition, class... Inputs>

@@ -34,11 +34,11 @@ class TestImage {
   [[nodiscard]] Pitched<Sample> as_output() const { return device_; }
 
   // Another kind of processor rounds exp2, log2 and sqrt otherwise, and so may tip a few pixels over a step.
-  bool matches(std::uint64_t checksum, const double (&expected)[spots]) {
+  bool matches(const char* node, std::uint64_t checksum, const double (&expected)[spots]) {
     must(cudaMemcpy2D(host_.data(), row_bytes(), device_.data, device_.pitch, row_bytes(), size_.height,
                       cudaMemcpyDeviceToHost));
     if (checksum_of(host_.data(), host_.size() * sizeof(Sample)) == checksum) {
-      std::printf("The result has the lab's bits.\n");
+      std::printf("'%s' has the lab's bits.\n", node);
       return true;
     }
     const double step = sizeof(Sample) == 1 ? 1 : (sizeof(Sample) == 2 ? 257 : 1.0 / 255);
@@ -48,8 +48,8 @@ class TestImage {
       close +=
           std::fabs(found - expected[i]) <= step || !(std::isfinite(found) || std::isfinite(expected[i]));
     }
-    std::printf("The bits are not the lab's; %d of %d samples are within an 8-bit step of them.\n", close,
-                spots);
+    std::printf("'%s' has other bits than the lab's; %d of %d samples are within an 8-bit step.\n", node,
+                close, spots);
     return close >= spots - 2;
   }
 
