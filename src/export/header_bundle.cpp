@@ -160,7 +160,7 @@ std::string for_nvcc(const std::string& path, std::string line) {
   if (path == "lib/dct_basis.hpp") replace_in_code(line, "exact_sqrt(", "__builtin_sqrtf(");
   // Math takes its operands by reference, so a constant float must be where the GPU can reach it.
   if (line.starts_with("constexpr float "))
-    return (line.find(" = ") < line.find('(') ? "[[maybe_unused]] __device__ " : "__host__ __device__ ") +
+    return (line.find(" = ") < line.find('(') ? "[[maybe_unused]] __device__ " : "__host__ __device__\n") +
            line;
   return line.starts_with("constexpr ") ? "inline " + line : line;  // Or nvcc warns of each unused constant.
 }

@@ -97,7 +97,7 @@ class LaunchWriter {
     const Node& node = recipe.node;
     const std::string input = node.inputs.empty() ? "size" : results_.at(node.inputs.front().value_or(""));
     for (size_t i = 1; i < node.inputs.size() && !node.bypass; ++i) {
-      const std::string& other = results_.at(node.inputs[i].value_or(*node.inputs.front()));
+      const std::string& other = node.inputs[i] ? results_.at(node.inputs[i].value_or("")) : input;
       if (other != input) refuse_if(other + " != " + input, recipe, "has inputs that differ in size");
     }
     if (recipe.needs_planned_size) {
@@ -114,6 +114,7 @@ class LaunchWriter {
     }
 
     std::vector<StageSource> sources;
+    sources.reserve(recipe.steps.size());
     for (size_t i = 0; i < recipe.steps.size(); ++i)
       sources.push_back(
           {recipe.follows_input[i] ? input : extent(recipe.steps[i].stage.size), "", "", "", &recipe});
@@ -316,6 +317,7 @@ class LaunchWriter {
     const std::string reason = "needs other kernels for this size";
     if (!table.pattern.empty()) {
       std::vector<std::string> starts;
+      starts.reserve(table.pattern.size());
       for (const int start : table.pattern) starts.push_back(std::to_string(start));
       refuse_if("!" + from.slot + ".repeats(" + std::to_string(table.advance) + ", {" + joined(starts) + "})",
                 *from.recipe, reason);

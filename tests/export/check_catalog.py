@@ -52,8 +52,11 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # With one pixel a thread the math is the same, and there is less of it to compile.
-        nodes = [node | {"plan": {"pixels": "1"}} for node in exportable_nodes(program, folder)]
+        nodes = exportable_nodes(program, folder)
+        # With one pixel a thread the math is the same, and there is less to compile. A few keep their patches.
+        for index, node in enumerate(nodes):
+            if index % 10 != 0:
+                node["plan"] = {"pixels": "1"}
         faults = []
         for index, options in enumerate(FORMATS):
             graph = write_graph(folder / f"part{index}.json", nodes[index :: len(FORMATS)])
