@@ -3,6 +3,7 @@
 #include "compiler/adder.hpp"
 #include "compiler/header_mistakes.hpp"
 #include "compiler/user_code.hpp"
+#include "compiler/user_header.hpp"
 #include "core/text.hpp"
 
 namespace fuselab {

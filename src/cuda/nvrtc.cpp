@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "compiler/header_mistakes.hpp"
+#include "compiler/compiler_log.hpp"
 #include "compiler/kernel_headers.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"

@@ -15,7 +15,7 @@
 #include <sstream>
 #include <thread>
 
-#include "compiler/header_mistakes.hpp"
+#include "compiler/compiler_log.hpp"
 #include "compiler/kernel_headers.hpp"
 #include "compiler/math_stage.hpp"
 #include "compiler/user_code.hpp"

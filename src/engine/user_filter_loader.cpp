@@ -11,6 +11,7 @@
 #include "compiler/generic_plan.hpp"
 #include "compiler/header_mistakes.hpp"
 #include "compiler/user_code.hpp"
+#include "compiler/user_header.hpp"
 #include "compiler/user_stage.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"

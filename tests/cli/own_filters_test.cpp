@@ -147,8 +147,18 @@ TEST_F(OwnFilters, TheUsualMistakesAreExplainedBeforeCompiling) {
                  {"mine.hpp:5:", "not supported"});
   expect_mistake("mine.hpp", std::string(header_text("filters/unsharp.hpp").value_or("")),
                  {"lower()", "not supported"});
+  expect_mistake("mine.hpp", mine("return in;", "auto lower (auto& add, auto in) const { return in; }"),
+                 {"mine.hpp:5:", "lower()", "not supported"});
+  expect_mistake("mine.hpp", mine("using namespace std; return in;"), {"mine.hpp:7:", "standard library"});
   expect_mistake("mine.hpp", "", {"mine.hpp:", "operator() is missing"});
   expect_refusal({"filters", "--filters", folder / "nowhere"}, 1, {"nowhere is no folder"});
+}
+
+TEST_F(OwnFilters, MayUseTheWordsStdAndLower) {
+  save("mine.hpp", mine("const auto lower = [](const auto& v) { return v; }; return std - lower(in);",
+                        "float std = 1; static constexpr void describe(auto& param) { "
+                        "param(&Mine::std, \"std\", Range{0, 2}, \"Deviation.\"); }"));
+  EXPECT_TRUE(result_of("mine") == result_of("invert"));
 }
 
 TEST_F(OwnFilters, CompilersErrorsComeByLine) {
