@@ -4,10 +4,18 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "host/volume_table.hpp"
+#include "passes/texture/texture.hpp"
 
 namespace fuselab {
+namespace {
+
+// Its real result is a CUDA array, which lasts for one run, so no later run can reuse it.
+bool fills_array(const Stage& stage) {
+  return stage.pass && std::string_view(stage.pass->title) == kernels::FillArray::title;
+}
+
+}  // namespace
 
 Execution::Execution(Gpu& gpu, const Pipeline& pipeline, const std::vector<SharedImage>& inputs,
                      const Program& program, const ExecutionOptions& options, const std::stop_token& stop)
@@ -61,7 +69,9 @@ std::vector<bool> Execution::choose_kernels(const ExecutionOptions& options) {
     for (const StageId id : group.reads) {
       if (pipeline_[id].kind == StageKind::load) continue;
       const uint64_t content = pipeline_[id].content;
-      if (options.reusable != nullptr && options.reusable->contains(content)) {
+      if (fills_array(pipeline_[id])) {
+        missing[id] = true;
+      } else if (options.reusable != nullptr && options.reusable->contains(content)) {
         kept_[content] = buffers_[id] = options.reusable->at(content);
       } else {
         missing[id] = true;
@@ -127,10 +137,7 @@ Steps Execution::launches_of(const Kernel& kernel, CUfunction function, uint64_t
     return entry->second;
   };
   bindings.global_table = [&](std::span<const float> table) {
-    const std::span<const std::byte> bytes = std::as_bytes(table);
-    const uint64_t hash = Hasher().add_bytes(bytes.data(), bytes.size()).value();
-    return address_of(
-        tables_.emplace_back(gpu_.table(hash, [&] { return std::vector(bytes.begin(), bytes.end()); })));
+    return address_of(tables_.emplace_back(gpu_.table(std::as_bytes(table))));
   };
   const Schedule& schedule = kernel.schedule;
   const Size size = pipeline_[kernel.group.writes.front()].size;

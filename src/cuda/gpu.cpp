@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/emit.hpp"
+#include "core/hash.hpp"
 #include "host/volume_table.hpp"
 
 namespace fuselab {
@@ -17,10 +18,10 @@ CUDA_MEMCPY2D rows_copy(size_t row_bytes, int height) {
   return copy;
 }
 
-// Its coordinates count cells, and stop at the edges.
-TextureObject make_texture(const CUDA_RESOURCE_DESC& resource, CUfilter_mode filter, unsigned flags) {
+TextureObject texture_over(const CUDA_RESOURCE_DESC& resource, CUfilter_mode filter, unsigned flags,
+                           CUaddress_mode address) {
   CUDA_TEXTURE_DESC sampling{};
-  std::ranges::fill(sampling.addressMode, CU_TR_ADDRESS_MODE_CLAMP);
+  std::ranges::fill(sampling.addressMode, address);
   sampling.filterMode = filter;
   sampling.flags = flags;
   TextureObject texture;
@@ -28,16 +29,9 @@ TextureObject make_texture(const CUDA_RESOURCE_DESC& resource, CUfilter_mode fil
   return texture;
 }
 
-TextureObject make_texture(CUarray array, CUfilter_mode filter, unsigned flags = 0) {
-  CUDA_RESOURCE_DESC resource{};
-  resource.resType = CU_RESOURCE_TYPE_ARRAY;
-  resource.res.array.hArray = array;
-  return make_texture(resource, filter, flags);
-}
-
-CUarray_format format_of(const Texels& texels) {
-  if (texels.texel_bytes == 1) return CU_AD_FORMAT_UNSIGNED_INT8;
-  return texels.texel_bytes == 2 ? CU_AD_FORMAT_UNSIGNED_INT16 : CU_AD_FORMAT_UNSIGNED_INT32;
+CUarray_format integer_format(int bytes) {
+  if (bytes == 1) return CU_AD_FORMAT_UNSIGNED_INT8;
+  return bytes == 2 ? CU_AD_FORMAT_UNSIGNED_INT16 : CU_AD_FORMAT_UNSIGNED_INT32;
 }
 
 unsigned words_of(const Texels& texels) { return divide_up(texels.texel_bytes, 4); }
@@ -48,12 +42,19 @@ TextureObject linear_texture(const Texels& texels) {
   CUDA_RESOURCE_DESC resource{};
   resource.resType = CU_RESOURCE_TYPE_PITCH2D;
   resource.res.pitch2D = {.devPtr = reinterpret_cast<CUdeviceptr>(texels.data),
-                          .format = format_of(texels),
+                          .format = integer_format(texels.texel_bytes),
                           .numChannels = words_of(texels),
                           .width = static_cast<size_t>(texels.size.width),
                           .height = static_cast<size_t>(texels.size.height),
                           .pitchInBytes = static_cast<size_t>(texels.row_bytes)};
-  return make_texture(resource, CU_TR_FILTER_MODE_POINT, CU_TRSF_READ_AS_INTEGER);
+  return texture_over(resource, CU_TR_FILTER_MODE_POINT, CU_TRSF_READ_AS_INTEGER, CU_TR_ADDRESS_MODE_CLAMP);
+}
+
+TextureObject make_texture(CUarray array, CUfilter_mode filter, unsigned flags, CUaddress_mode address) {
+  CUDA_RESOURCE_DESC resource{};
+  resource.resType = CU_RESOURCE_TYPE_ARRAY;
+  resource.res.array.hArray = array;
+  return texture_over(resource, filter, flags, address);
 }
 
 Gpu::Gpu() {
@@ -131,6 +132,11 @@ DeviceBuffer Gpu::table(uint64_t hash, const std::function<std::vector<std::byte
   return entry.buffer;
 }
 
+DeviceBuffer Gpu::table(std::span<const std::byte> bytes) {
+  return table(Hasher().add_bytes(bytes.data(), bytes.size()).value(),
+               [&] { return std::vector<std::byte>(bytes.begin(), bytes.end()); });
+}
+
 std::shared_ptr<const DeviceVolume> Gpu::volume(const kernels::VolumeTable& table) {
   if (!volumes_.contains(table.hash)) {
     const CUDA_ARRAY3D_DESCRIPTOR shape{.Width = static_cast<size_t>(table.width),
@@ -160,28 +166,44 @@ std::shared_ptr<const DeviceVolume> Gpu::volume(const kernels::VolumeTable& tabl
   return entry.volume;
 }
 
-std::shared_ptr<const ImageArray> Gpu::array_for(const Texels& texels, const SharedImage& image) {
-  auto found = std::ranges::find_if(arrays_, [&](const auto& other) {
-    return other.use_count() == 1 && other->size == texels.size && other->texel_bytes == texels.texel_bytes &&
-           other->holds.lock() == image;
-  });
-  const std::shared_ptr<ImageArray> array = found != arrays_.end() ? *found : std::make_shared<ImageArray>();
-  if (found == arrays_.end()) {
-    const CUDA_ARRAY3D_DESCRIPTOR shape{.Width = static_cast<size_t>(texels.size.width),
-                                        .Height = static_cast<size_t>(texels.size.height),
-                                        .Depth = 0,
-                                        .Format = format_of(texels),
-                                        .NumChannels = words_of(texels),
-                                        .Flags = 0};
-    make_room_for("cuArray3DCreate", [&] { return driver().cuArray3DCreate(array->array.out(), &shape); });
-    array->texture = make_texture(array->array.get(), CU_TR_FILTER_MODE_POINT, CU_TRSF_READ_AS_INTEGER);
-    array->size = texels.size;
-    array->texel_bytes = texels.texel_bytes;
-    array->holds = image;
-    if (image) fill(*array, texels);
-    arrays_.push_back(array);
+void Gpu::create_array(Array& array, const ArrayShape& shape) {
+  const CUDA_ARRAY3D_DESCRIPTOR description{.Width = static_cast<size_t>(shape.size.width),
+                                            .Height = static_cast<size_t>(shape.size.height),
+                                            .Depth = 0,
+                                            .Format = shape.format,
+                                            .NumChannels = shape.channels,
+                                            .Flags = shape.flags};
+  make_room_for("cuArray3DCreate", [&] { return driver().cuArray3DCreate(array.out(), &description); });
+}
+
+std::shared_ptr<ImageArray> Gpu::pooled_array(const ArrayShape& shape, const SharedImage& image) {
+  for (const std::shared_ptr<ImageArray>& array : arrays_) {
+    if (array.use_count() > 1 || array->shape != shape || array->holds.lock() != image) continue;
+    array->last_job = job_;
+    return array;
   }
+  auto array = std::make_shared<ImageArray>();
+  create_array(array->array, shape);
+  array->shape = shape;
+  array->holds = image;
   array->last_job = job_;
+  arrays_.push_back(array);
+  return array;
+}
+
+std::shared_ptr<const ImageArray> Gpu::array_for(const Texels& texels, const SharedImage& image) {
+  auto array = pooled_array({texels.size, integer_format(texels.texel_bytes), words_of(texels), 0}, image);
+  if (array->texture.get() == 0) {
+    if (image) fill(*array, texels);
+    array->texture = make_texture(array->array.get(), CU_TR_FILTER_MODE_POINT, CU_TRSF_READ_AS_INTEGER);
+  }
+  return array;
+}
+
+std::shared_ptr<const ImageArray> Gpu::writable_array(Size size, unsigned channels, int sample_bytes) {
+  const CUarray_format format = sample_bytes == 4 ? CU_AD_FORMAT_FLOAT : integer_format(sample_bytes);
+  auto array = pooled_array({size, format, channels, CUDA_ARRAY3D_SURFACE_LDST}, nullptr);
+  if (array->surface.get() == 0) array->surface = make_surface(array->array.get());
   return array;
 }
 
@@ -235,14 +257,7 @@ const OffscreenSurface& Gpu::offscreen_surface(Size size) {
   if (offscreen_.size == size) return offscreen_;
   wait();
   offscreen_ = {};
-  const CUDA_ARRAY3D_DESCRIPTOR description{.Width = static_cast<size_t>(size.width),
-                                            .Height = static_cast<size_t>(size.height),
-                                            .Depth = 0,
-                                            .Format = CU_AD_FORMAT_UNSIGNED_INT8,
-                                            .NumChannels = 4,
-                                            .Flags = CUDA_ARRAY3D_SURFACE_LDST};
-  make_room_for("cuArray3DCreate",
-                [&] { return driver().cuArray3DCreate(offscreen_.array.out(), &description); });
+  create_array(offscreen_.array, {size, CU_AD_FORMAT_UNSIGNED_INT8, 4, CUDA_ARRAY3D_SURFACE_LDST});
   offscreen_.surface = make_surface(offscreen_.array.get());
   offscreen_.size = size;
   return offscreen_;

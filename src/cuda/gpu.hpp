@@ -33,12 +33,21 @@ struct DeviceVolume {
   TextureObject point_texture, linear_texture;
 };
 
-// A CUDA array from which a generated kernel reads an image. It returns to the pool with its last owner.
+// Of a 2D CUDA array.
+struct ArrayShape {
+  Size size;
+  CUarray_format format = CU_AD_FORMAT_UNSIGNED_INT8;
+  unsigned channels = 1, flags = 0;
+
+  bool operator==(const ArrayShape&) const = default;
+};
+
+// A CUDA array from which a kernel reads an image. It returns to the pool with its last owner.
 struct ImageArray {
   Array array;
-  TextureObject texture;
-  Size size;
-  int texel_bytes = 0;
+  TextureObject texture;  // Only from array_for().
+  Surface surface;        // Only from writable_array().
+  ArrayShape shape;
   std::weak_ptr<const Image> holds;  // An input image that is in it already.
   int64_t last_job = 0;
 };
@@ -46,6 +55,9 @@ struct ImageArray {
 // Both kinds of texture give a pixel's bytes as integers. Their coordinates count pixels, and stop at the
 // edges.
 TextureObject linear_texture(const Texels& texels);
+
+TextureObject make_texture(CUarray array, CUfilter_mode filter, unsigned flags = 0,
+                           CUaddress_mode address = CU_TR_ADDRESS_MODE_CLAMP);
 
 class Gpu {
  public:
@@ -61,12 +73,15 @@ class Gpu {
   // These upload at first use.
   DeviceBuffer input(const SharedImage& image, const BufferLayout& layout);
   DeviceBuffer table(uint64_t hash, const std::function<std::vector<std::byte>()>& make_bytes);
+  DeviceBuffer table(std::span<const std::byte> bytes);
   std::shared_ptr<const DeviceVolume> volume(const kernels::VolumeTable& table);
 
   // An array of the texels' shape. If they are those of an input `image`, it is uploaded there at first use.
   // Otherwise `image` is null, and the array has yet to be filled.
   std::shared_ptr<const ImageArray> array_for(const Texels& texels, const SharedImage& image);
   void fill(const ImageArray& array, const Texels& texels) const;
+  // An array for a kernel to fill through its surface. Samples of four bytes are floats, and others integers.
+  std::shared_ptr<const ImageArray> writable_array(Size size, unsigned channels, int sample_bytes);
 
   // These wait for the copy.
   void upload(std::span<const std::byte> bytes, const DeviceBuffer& to) const;
@@ -110,6 +125,9 @@ class Gpu {
   void release_unused_since(int64_t job);
   // Makes a driver call that takes memory. If there is none, it frees what earlier jobs left and tries again.
   void make_room_for(const char* function, const std::function<CUresult()>& call);
+  void create_array(Array& array, const ArrayShape& shape);
+  // A free one that holds `image`, which may be null, or else a new one with neither texture nor surface.
+  std::shared_ptr<ImageArray> pooled_array(const ArrayShape& shape, const SharedImage& image);
 
   Stream stream_;
   int64_t job_ = 0;

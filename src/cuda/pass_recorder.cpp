@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/hash.hpp"
 #include "host/live_work.hpp"
 
 namespace fuselab {
@@ -89,7 +88,7 @@ class PassRecorder::Work final : public kernels::GpuWork,
   }
 
   uint64_t new_array(const kernels::GpuImage& image, int sample_bytes) override {
-    return owner_.textures_.new_array(image, sample_bytes);
+    return owner_.textures_.new_array(gpu_, image, sample_bytes);
   }
 
   uint64_t texture_of(const kernels::GpuImage& image, int sample_bytes,
@@ -105,9 +104,7 @@ class PassRecorder::Work final : public kernels::GpuWork,
   }
 
   const void* upload_bytes(std::span<const std::byte> bytes) override {
-    const uint64_t hash = Hasher().add_bytes(bytes.data(), bytes.size()).value();
-    return address_of(owner_.tables_.emplace_back(
-        gpu_.table(hash, [&] { return std::vector<std::byte>(bytes.begin(), bytes.end()); })));
+    return address_of(owner_.tables_.emplace_back(gpu_.table(bytes)));
   }
 
   void launch_bytes(const kernels::DeviceFunction& function, Size blocks,

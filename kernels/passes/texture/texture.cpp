@@ -69,12 +69,7 @@ void SampleArray::on_cpu(const CpuWork& work) const {
 
 void SampleArray::on_gpu(GpuWork& gpu) const {
   const GpuImage& in = gpu.inputs.front();
-  const auto find = [&] { return textures_of(gpu).texture_of(in, sample_bytes, sampler_of(*this)); };
-  uint64_t handle = find();
-  if (handle == 0) {  // A run that reuses earlier results may have left the pass before out.
-    FillArray{sample_bytes}.on_gpu(gpu);
-    handle = find();
-  }
+  const uint64_t handle = textures_of(gpu).texture_of(in, sample_bytes, sampler_of(*this));
   launch_over_input(gpu,
                     "sample_array<" + std::to_string(in.channels) +
                         (reads_integers != 0 ? ", true, " : ", false, ") +
