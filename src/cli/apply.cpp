@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/file_jobs.hpp"
+#include "cli/refusal_report.hpp"
 #include "compiler/lower.hpp"
 #include "graph/input_settings.hpp"
 #include "io/image_file.hpp"
@@ -61,12 +62,25 @@ class Runner {
     }
   }
 
+  // Once each, however many files a batch has.
+  void note_refusals(const Pipeline& pipeline, Mode mode) {
+    std::vector<Refusal> found = refusals_on(*backend_, pipeline, mode);
+    add_choices_of_other_mode(pipeline, mode, found);
+    for (Refusal& refusal : found) {
+      if (std::ranges::count(refused_, refusal) > 0) continue;
+      console_.note(setting_of(refusal) + " is not honoured. " + refusal.reason);
+      refused_.push_back(std::move(refusal));
+    }
+  }
+
   [[nodiscard]] const Backend& backend() const { return *backend_; }
+  [[nodiscard]] const std::vector<Refusal>& refused() const { return refused_; }
 
  private:
   bool may_fall_back_;
   const Console& console_;
   std::unique_ptr<Backend> backend_;
+  std::vector<Refusal> refused_;
 };
 
 // Counts print as whole numbers.
@@ -102,6 +116,7 @@ Json run_job(const FileJob& files, const Graph& graph, const ApplyOptions& optio
       console.note(warning);
   }
   const RunResult result = runner.run(job, options.mode);
+  runner.note_refusals(*job.pipeline, options.mode);
   const WriteOptions writing{options.quality.value_or(default_quality), facts.exif};
   for (size_t i = 0; i < files.outputs.size(); ++i) save_image(result.outputs[i], files.outputs[i], writing);
 
@@ -151,6 +166,7 @@ bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, co
                         {"mode", name_of(options.mode)},
                         {"outputs", written},
                         {"failures", failures},
+                        {"not_honoured", refusals_as_json(runner.refused())},
                         {"values", values},
                         {"values_by_output", values_by_output}});
   }

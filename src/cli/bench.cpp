@@ -13,8 +13,6 @@
 #include "core/dice.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
-#include "cpu/cpu_refusals.hpp"
-#include "cuda/cuda_backend.hpp"
 #include "engine/choice_race.hpp"
 #include "engine/inspection.hpp"
 #include "graph/chain.hpp"
@@ -43,10 +41,6 @@ struct Timing {
   [[nodiscard]] bool is_faulty() const { return !identical && !rounds_intermediates(*job.pipeline); }
   [[nodiscard]] std::string verdict() const {
     return identical ? "identical" : (is_faulty() ? "DIFFERENT" : "rounded");
-  }
-  [[nodiscard]] std::vector<Refusal> refused(Mode mode, const Backend& backend) const {
-    return backend.name() == "cpu" ? cpu_refusals(*job.pipeline, mode)
-                                   : refusals(*job.pipeline, mode, profile_for_planning());
   }
   [[nodiscard]] std::string input() const {
     if (!job.inputs.empty()) return describe_image(job.inputs.front()->info());
@@ -182,7 +176,7 @@ Json result_as_json(const Timing& timing, Mode mode, const Backend& backend) {
           {"input", timing.input()},
           {"identical", timing.identical},
           {"kernel_details", details},
-          {"not_honoured", refusals_as_json(timing.refused(mode, backend))},
+          {"not_honoured", refusals_as_json(refusals_on(backend, *timing.job.pipeline, mode))},
           {"graph", Json::parse(format_graph(timing.subject->graph))}};
 }
 
@@ -209,7 +203,7 @@ void print_table(const std::vector<Timing>& timings, const Backend& backend, con
   console.print_table(rows, "llrrrrrl");
   for (const Timing& timing : timings) {
     for (const Mode mode : {Mode::staged, Mode::fused})
-      print_refusals(timing.refused(mode, backend),
+      print_refusals(refusals_on(backend, *timing.job.pipeline, mode),
                      std::string("the ") + name_of(mode) + " plan of " + timing.subject->name, console.out);
   }
 

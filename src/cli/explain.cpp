@@ -207,7 +207,8 @@ bool explain_command(const ExplainOptions& options, BackendChoice backend, const
   const ImageInfo& subject = inputs.empty() ? pipeline->outputs.front().info : image;
   if (found.inspection && !found.inspection->note.empty()) console.note(found.inspection->note);
 
-  const std::vector<Refusal> refused = refusals(*pipeline, options.mode, found.card);
+  std::vector<Refusal> refused = refusals(*pipeline, options.mode, found.card);
+  add_choices_of_other_mode(*pipeline, options.mode, refused);
 
   if (console.json) {
     Json object{{"device", found.card.name},

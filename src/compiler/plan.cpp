@@ -200,6 +200,16 @@ Tiling choose_tiling(const Pipeline& pipeline, const Group& group, const DeviceP
   return chosen;
 }
 
+// Under a choice of block, pixels or registers the cuts are the cost model's. Were timing to move them, two
+// options of the choice would differ in more than that.
+GroupingOptions grouping_for(const Pipeline& pipeline, GroupingOptions options) {
+  if (!pipeline.overrides) return options;
+  for (const auto& [node, choices] : pipeline.overrides->nodes) {
+    if (!choices.is_pass && choices.launch != LaunchChoices{}) options.eagerness = 1;
+  }
+  return options;
+}
+
 }  // namespace
 
 Kernel pass_kernel(const Pipeline& pipeline, Group group) {
@@ -214,7 +224,8 @@ bool is_tunable(const Pipeline& pipeline, const Group& group) {
 }
 
 Plan make_plan(const Pipeline& pipeline, const DeviceProfile& device, const PlanOptions& options) {
-  std::vector<Group> groups = form_groups(pipeline, options.grouping, [&](const Group& group) {
+  const GroupingOptions grouping = grouping_for(pipeline, options.grouping);
+  std::vector<Group> groups = form_groups(pipeline, grouping, [&](const Group& group) {
     return estimate_group(pipeline, group, device, spills_of(options, shape_of(pipeline, group)));
   });
 

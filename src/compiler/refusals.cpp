@@ -2,11 +2,24 @@
 
 #include <algorithm>
 
+#include "compiler/code_length.hpp"
 #include "compiler/intermediates.hpp"
 #include "core/text.hpp"
 
 namespace fuselab {
 namespace {
+
+// The instructions of the longest phase with so many pixels a thread, in the patch that makes it shortest.
+double code_with(int pixels, const Pipeline& pipeline, const Dataflow& flow) {
+  double longest = 0;
+  for (int phase = 0; phase < std::ssize(flow.phases); ++phase) {
+    const auto code = [&](int width) {
+      return count_patch_work(pipeline, flow, phase, width).of_height(pixels / width).code;
+    };
+    longest = std::max(longest, std::min(code(1), code(pixels % wide_patch == 0 ? wide_patch : 1)));
+  }
+  return longest;
+}
 
 // Compares what one node asks for with what a plan does.
 class Auditor {
@@ -22,6 +35,8 @@ class Auditor {
   void check_cut(std::span<const Group> groups) {
     if (choices_.cut == Cut::automatic) return;
     if (stages_.empty()) return refuse("cut", lack_of("result of its own"));
+    if (choices_.results.empty())
+      return refuse("cut", name_ + " passes its input on, so the cut belongs to the node before it.");
     for (const Group& group : groups) {
       for (const StageId user : group.stages) {
         for (const StageId value : pipeline_[user].inputs) {
@@ -69,6 +84,17 @@ class Auditor {
     return "another node";
   }
 
+  // Why the scheduler found no tiling with this choice.
+  [[nodiscard]] std::string misfit_of(std::string_view choice, const Kernel& kernel) const {
+    const int pixels = choices_.launch.pixels;
+    const double code = choice == "pixels" && pixels > 1 ? code_with(pixels, pipeline_, kernel.flow) : 0;
+    if (code <= longest_chosen_code)
+      return "The tiles of the kernel of " + name_ + " would not fit in shared memory.";
+    return "The kernel of " + name_ + " would be too slow to compile: " + std::to_string(pixels) +
+           " pixels a thread make about " + format_fixed(code, 0) + " instructions, and the limit is " +
+           format_fixed(longest_chosen_code, 0) + ".";
+  }
+
   template <class T>
   void check_launch(const Plan& plan, const char* choice, T LaunchChoices::* member) {
     const T wanted = choices_.launch.*member;
@@ -87,8 +113,7 @@ class Auditor {
         return refuse(choice, name_ + " shares a kernel with " + rival +
                                   ", which chooses otherwise. Force a cut between them, or choose alike.");
       }
-      if (kernel.schedule.tiling.chosen.*member != wanted)
-        return refuse(choice, "The tiles of the kernel of " + name_ + " would not fit in shared memory.");
+      if (kernel.schedule.tiling.chosen.*member != wanted) return refuse(choice, misfit_of(choice, kernel));
     }
     if (!has_kernel) refuse(choice, lack_of("generated kernel to shape"));
   }

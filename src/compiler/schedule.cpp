@@ -4,16 +4,15 @@
 #include <cmath>
 #include <limits>
 
+#include "compiler/code_length.hpp"
 #include "compiler/kernel_arguments.hpp"
 
 namespace fuselab {
 namespace {
 
 constexpr int warp = 32;
-constexpr int wide = 4;
+constexpr int wide = wide_patch;
 constexpr int tallest_patch = 20;
-// A phase much longer than this misses the instruction cache, and is slow to compile.
-constexpr double longest_code = 4000;
 
 int round_down(int n, int multiple) { return n - ((n % multiple) + multiple) % multiple; }
 
@@ -84,6 +83,7 @@ PhaseSchedule Scheduler::choose_patch(int phase, Rect needed, const Tiling& tili
     const int left = work.needs_alignment ? round_down(needed.x0, width) : needed.x0;
     const int columns = divide_up(needed.x1 - left, width);
     if (pixels == 0 && given.height > tallest) continue;
+    if (pixels > 1 && work.of_height(pixels / width).code > longest_chosen_code) continue;
     const int fixed = pixels != 0 ? pixels / width : given.height;
     const int rounds =
         divide_up(columns * divide_up(needed.height(), fixed != 0 ? fixed : tallest), tiling.threads);

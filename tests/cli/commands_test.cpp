@@ -177,6 +177,39 @@ TEST(Explain, CountsKernelsAndBytes) {
   EXPECT_NE(kernels[0].at("cut_reason"), "");
 }
 
+TEST_F(Apply, NotesAChoiceThatItDoesNotHonour) {
+  const Outcome outcome = run_cli({"apply", dark, "-o", folder / "out.pgm", "--chain", "sobel", "--set",
+                                   "sobel.plan.memory=shared", "--set", "plan.intermediates=8bit", "--json"});
+  EXPECT_TRUE(mentions(outcome.err, {"sobel.plan.memory is not honoured", "for a GPU", "--mode staged"}));
+  EXPECT_EQ(Json::parse(outcome.out).at("not_honoured").size(), 2);
+}
+
+TEST(Explain, NotesAChoiceForTheOtherMode) {
+  const auto explained = [](const char* setting, const char* mode) {
+    return json_of({"explain", "--chain", "gamma 2 | invert", "--set", setting, "--mode", mode})
+        .at("not_honoured");
+  };
+  EXPECT_EQ(explained("plan.intermediates=8bit", "fused").at(0).at("choice"), "intermediates");
+  EXPECT_TRUE(explained("plan.intermediates=8bit", "staged").empty());
+  EXPECT_EQ(explained("gamma.plan.cut=forbid", "staged").at(0).at("choice"), "cut");
+  EXPECT_TRUE(explained("gamma.plan.cut=forbid", "fused").empty());
+}
+
+TEST(Explain, ShowsTheFillOfATextureInItsOwnKernelAlone) {
+  const Json kernels = json_of({"explain", "--chain", "texture_sample angle=10", "--source"}).at("kernels");
+  const auto fills = [&](int k) {
+    return kernels.at(k).at("source").get<std::string>().find("fill_array") != std::string::npos;
+  };
+  EXPECT_TRUE(fills(0));
+  EXPECT_FALSE(fills(1));
+}
+
+TEST(Bench, NotesThatTheCpuIgnoresAChoiceForTheGpu) {
+  EXPECT_TRUE(
+      mentions(output_of({"bench", "--chain", "sobel", "--size", "16x16", "--set", "sobel.plan.block=8x8"}),
+               {"Not honoured", "sobel.plan.block", "for a GPU"}));
+}
+
 TEST(Explain, NamesTheCardAndShowsTheSource) {
   EXPECT_TRUE(mentions(output_of({"explain", "--chain", "sobel", "--profile", "laptop", "--source"}),
                        {"3050", "Kernel 1: sobel", "__global__"}));

@@ -129,6 +129,24 @@ TEST(Overrides, AreSafeFromWhatTuningRemembers) {
     EXPECT_TRUE(rival.flow.tiles.empty());
 }
 
+TEST(Overrides, OfTheLaunchKeepTheTunerFromMovingCuts) {
+  const auto kernels_when_asked_to_cut = [](Settings settings) {
+    return make_plan(lowered(tone, settings), h100_profile(), {{Mode::fused, {}, 0}}).size();
+  };
+  EXPECT_EQ(kernels_when_asked_to_cut({}), 3);
+  for (const char* setting : {"gamma.plan.block=8x8", "gamma.plan.pixels=2", "gamma.plan.registers=32"})
+    EXPECT_EQ(kernels_when_asked_to_cut({setting}), 1) << setting;
+}
+
+TEST(Overrides, MakeNoKernelThatIsSlowToCompile) {
+  const Pipeline pipeline = lowered("median 2", {"median.plan.pixels=32"});
+  EXPECT_TRUE(mentions(refused(pipeline), {"median.pixels", "too slow to compile"}));
+  EXPECT_EQ(plan_of(pipeline)[0].schedule.phases, plan_of(lowered("median 2", {}))[0].schedule.phases);
+  // The longest that a lesson asks for.
+  EXPECT_EQ(refused(lowered("bilateral radius=2", {"bilateral.plan.block=32x8", "bilateral.plan.pixels=16"})),
+            "");
+}
+
 TEST(Overrides, ThatCannotHoldGetAReason) {
   const auto expect = [](const Pipeline& pipeline, std::initializer_list<std::string_view> words,
                          const DeviceProfile& device = h100_profile()) {
@@ -138,6 +156,8 @@ TEST(Overrides, ThatCannotHoldGetAReason) {
   };
   expect(lowered("gamma 2", {"gamma.plan.memory=shared"}), {"gamma.memory", "'gamma' has no stencil"});
   expect(lowered("median 9", {"median.plan.memory=hybrid"}), {"median.memory", "whole-image pass"});
+  for (const char* cut : {"statistics.plan.cut=force", "statistics.plan.cut=forbid"})
+    expect(lowered("gamma 2 | statistics | invert", {cut}), {"statistics.cut", "passes its input on"});
   expect(lowered("nlm", {"nlm.plan.block=8x8"}), {"nlm.block", "whole-image pass"});
   expect(lowered("median 1", {"median.plan.taps=global"}), {"median.taps", "table of weights"});
   expect(lowered("rotate 10", {"rotate.plan.memory=shared"}), {"'rotate' may read any pixel"});
