@@ -36,55 +36,51 @@ inline std::string text_of(Rect rect) {
 
 class KernelWriter {
  public:
-  KernelWriter(const Pipeline& pipeline, const Kernel& kernel)
-      : pipeline_(pipeline),
-        kernel_(kernel),
-        group_(kernel.group),
-        flow_(kernel.flow),
-        schedule_(kernel.schedule) {}
+  KernelWriter(const Pipeline& whole, const Kernel& part)
+      : pipeline(whole), kernel(part), group(part.group), flow(part.flow), schedule(part.schedule) {}
 
  protected:
   template <class... Parts>
   void line(const Parts&... parts) {
-    if (sizeof...(parts) > 0) source_.append(2 * depth_, ' ');
-    source_ += text(parts..., "\n");
+    if (sizeof...(parts) > 0) source.append(2 * depth, ' ');
+    source += text(parts..., "\n");
   }
   template <class... Parts>
   void open(const Parts&... parts) {
     line(parts...);
-    ++depth_;
+    ++depth;
   }
   void close(const char* ending) {
-    --depth_;
+    --depth;
     line(ending);
   }
 
   // Values are numbered within the kernel: first what it reads, then its stages.
   [[nodiscard]] std::string named(const char* prefix, StageId id) const {
-    const auto read = std::ranges::find(group_.reads, id);
-    if (read != group_.reads.end()) return text(prefix, read - group_.reads.begin());
+    const auto read = std::ranges::find(group.reads, id);
+    if (read != group.reads.end()) return text(prefix, read - group.reads.begin());
     return text(prefix,
-                std::ssize(group_.reads) + (std::ranges::find(group_.stages, id) - group_.stages.begin()));
+                std::ssize(group.reads) + (std::ranges::find(group.stages, id) - group.stages.begin()));
   }
   [[nodiscard]] std::string value(StageId id) const { return named("v", id); }
   [[nodiscard]] std::string size_of(StageId id) const {
-    return named("args.size", size_owner(pipeline_, group_, id, kernel_.generic));
+    return named("args.size", size_owner(pipeline, group, id, kernel.generic));
   }
   [[nodiscard]] std::string frame_of(int phase) const {
-    const auto resampler = flow_.phases[phase].frame;
+    const auto resampler = flow.phases[phase].frame;
     return resampler ? named("frame", *resampler) : "frame";
   }
   [[nodiscard]] std::string texture_type(StageId id) const {
-    return text("Textured<", buffer_type(pipeline_, id), ">");
+    return text("Textured<", buffer_type(pipeline, id), ">");
   }
 
-  const Pipeline& pipeline_;
-  const Kernel& kernel_;
-  const Group& group_;
-  const Dataflow& flow_;
-  const Schedule& schedule_;
-  std::string source_;
-  size_t depth_ = 0;
+  const Pipeline& pipeline;
+  const Kernel& kernel;
+  const Group& group;
+  const Dataflow& flow;
+  const Schedule& schedule;
+  std::string source;
+  size_t depth = 0;
 };
 
 // The part of the kernel's body that does the work, in the names that emit.cpp declares.
