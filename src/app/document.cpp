@@ -72,7 +72,7 @@ bool Document::has_unsaved_work() const {
   if (!saved_) return true;
   if (!file_.empty()) return graph() != *saved_;
   // Trying an example on a photo is no work to ask about.
-  return graph().space != saved_->space ||
+  return graph().space != saved_->space || graph().plan != saved_->plan ||
          !std::ranges::equal(graph().nodes, saved_->nodes, equal_but_for_image);
 }
 

@@ -8,6 +8,7 @@
 
 #include "app/bars.hpp"
 #include "app/widgets.hpp"
+#include "engine/lessons/captions.hpp"
 
 namespace fuselab {
 namespace {
@@ -84,7 +85,8 @@ class FigureDrawing {
     ImGui::TableNextColumn();
     for (size_t q = 1; q < columns.size(); ++q) {
       ImGui::TableNextColumn();
-      right_aligned_label(info_of(columns[q]).title, small_);
+      right_aligned_label(info_of(columns[q]).title, in_colour(small_, palette::text));
+      right_aligned_label(basis_of(columns[q]), small_);
     }
     for (size_t c = 0; c < results_.size(); ++c) {
       ImGui::TableNextColumn();

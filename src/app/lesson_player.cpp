@@ -31,8 +31,12 @@ LessonPlayer::LessonPlayer(Lab& lab, FileCommands& files)
     : lab_(lab),
       files_(files),
       study_(lab.session, Pace::at_rest, [](const Question& asked, const auto& context) {
+        const auto so_far = [&](const lessons::Results& results) {
+          *asked.begun = results;
+          context.so_far(results);
+        };
         return run_figures(context.backend, asked.lesson->steps[asked.step].figures, asked.lesson->recording,
-                           context.so_far, context.stop);
+                           lessons::Results(*asked.begun), so_far, context.stop);
       }) {
   files.open_lesson = [this](const std::filesystem::path& file, const std::function<void()>& next) {
     open(std::filesystem::absolute(file).string(), 0, next);
@@ -55,6 +59,7 @@ void LessonPlayer::close() {
   study_.withdraw();
   lesson_.reset();
   finished_.clear();
+  begun_.clear();
   users_image_.clear();
 }
 
@@ -65,7 +70,7 @@ void LessonPlayer::go_to(size_t step) {
   }
   // A question after every drag of a slider would ruin a class. But a file of the user's must not take in a
   // step.
-  if (lab_.document.file().empty()) return show_scene(step, lab_.document.has_unsaved_work());
+  if (lab_.document.file().empty()) return show_scene(step, has_edits_ || lab_.document.has_unsaved_work());
   files_.after_securing_work([this, step] { show_scene(step, false); });
 }
 
@@ -86,12 +91,14 @@ void LessonPlayer::show_scene(size_t step, bool keeps_history) {
   lab_.document.commit();
   lab_.view = parse_view(scene.view, lesson_->file.parent_path());
   graphs_opened_ = lab_.graphs_opened();
+  has_edits_ = keeps_history;
   step_ = step;
   poll();
 }
 
 void LessonPlayer::measure_again() {
   finished_.erase(step_);
+  begun_.erase(step_);
   study_.withdraw();
   poll();
 }
@@ -107,7 +114,8 @@ void LessonPlayer::poll() {
   // Until the back end has started, a GPU may yet turn up.
   results_ =
       known_results(lesson_->steps[step_].figures, lesson_->recording, lab_.results().backend != "cpu");
-  study_.ask({lesson_, step_});
+  if (!begun_.contains(step_)) begun_[step_] = std::make_shared<lessons::Results>();
+  study_.ask({lesson_, step_, begun_[step_]});
   const auto reply = study_.reply();
   if (!study_.is_current(reply)) return;
   if (reply.answer) results_ = *reply.answer;

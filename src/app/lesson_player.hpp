@@ -34,6 +34,8 @@ class LessonPlayer {
   struct Question {
     std::shared_ptr<const lessons::Lesson> lesson;
     size_t step = 0;
+    // The trials that have ended, so that an edit costs only the one that it cancels. The worker's alone.
+    std::shared_ptr<lessons::Results> begun;
 
     bool operator==(const Question&) const = default;
   };
@@ -46,8 +48,10 @@ class LessonPlayer {
   size_t step_ = 0;
   int graphs_opened_ = 0;    // When the scene was shown.
   std::string users_image_;  // That they put in place of the test image.
+  bool has_edits_ = false;   // Of the user's, in the graph or in its history.
   lessons::Results results_;
   std::map<size_t, lessons::Results> finished_;  // By step.
+  std::map<size_t, std::shared_ptr<lessons::Results>> begun_;
   Study<Question, lessons::Results> study_;
 };
 

@@ -144,7 +144,7 @@ class CommandLine {
   int run(const std::vector<std::string>& arguments) {
     try {
       app_.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back.
-      if (!command_) throw UsageError(name_a_command);
+      if (!command_) throw UsageError(name_a_command());
       std::optional<FilterFolder> own_filters;
       if (filter_folder_) load_own_filters(own_filters, *filter_folder_);
       const bool succeeded = command_();
@@ -155,7 +155,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       console_.json = std::ranges::count(arguments, "--json") > 0;  // Parsing may have stopped before it.
       if (app_.get_subcommands().empty() && !app_.remaining().empty()) {
-        return refuse(in_quotes(app_.remaining().front()) + " is no command; " + name_a_command);
+        return refuse(in_quotes(app_.remaining().front()) + " is no command; " + name_a_command());
       }
       return refuse(error.what());
     } catch (const UsageError& error) {
@@ -169,8 +169,11 @@ class CommandLine {
   }
 
  private:
-  static constexpr const char* name_a_command =
-      "name a command: apply, explain, bench, compare, tune, verify, filters, lessons or doctor";
+  [[nodiscard]] std::string name_a_command() const {
+    std::vector<std::string> names;
+    for (const CLI::App* command : app_.get_subcommands(nullptr)) names.push_back(command->get_name());
+    return "name a command: " + joined(names);
+  }
 
   int refuse(const std::string& message) {
     console_.fail(message);

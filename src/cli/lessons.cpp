@@ -5,7 +5,7 @@
 #include "cli/commands.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "engine/lessons/figures.hpp"
+#include "engine/lessons/captions.hpp"
 #include "engine/lessons/library.hpp"
 
 namespace fuselab::cli {
@@ -61,11 +61,14 @@ Json describe_figure(const Figure& figure, std::span<const CaseResult> results) 
   Json cases = Json::array(), xs = Json::array();
   for (const Stop& stop : figure.sweep) xs.push_back(stop.x);
   for (size_t c = 0; c < results.size(); ++c) {
-    Json names = Json::array();
-    for (const Quantity quantity : figure.cases[c].trials.front().quantities)
+    Json names = Json::array(), bases = Json::array();
+    for (const Quantity quantity : figure.cases[c].trials.front().quantities) {
       names.push_back(info_of(quantity).name);
+      bases.push_back(basis_of(quantity));
+    }
     cases.push_back({{"label", figure.cases[c].label},
                      {"quantities", names},
+                     {"bases", bases},
                      {"device", results[c].readings.device},
                      {"recorded", results[c].is_recorded},
                      {"numbers", results[c].readings.numbers},

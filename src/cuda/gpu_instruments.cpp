@@ -1,10 +1,10 @@
 #include "cuda/gpu_instruments.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 
 #include "backend/job_for_mode.hpp"
+#include "backend/typical_time.hpp"
 #include "compiler/emit.hpp"
 #include "compiler/passes.hpp"
 #include "core/error.hpp"
@@ -35,18 +35,6 @@ CompiledPlan with_attributes(const Pipeline& pipeline, const Program& program, c
     }
   }
   return compiled;
-}
-
-// The median of a few tries, or of fewer when they are slow.
-double typical_us(const std::function<double()>& time_once, const std::stop_token& stop) {
-  constexpr size_t most_tries = 9;
-  constexpr double enough_us = 30000;
-  std::vector<double> samples;
-  while (samples.size() < most_tries && std::reduce(samples.begin(), samples.end()) < enough_us) {
-    throw_if_cancelled(stop);
-    samples.push_back(time_once());
-  }
-  return median(samples);
 }
 
 class GpuInstruments final : public Instruments {
@@ -101,9 +89,14 @@ class GpuInstruments final : public Instruments {
       if (stage.kind == StageKind::store) bytes_out += stored_bytes(pipeline, id);
     }
     if (bytes_in > 0) line.spans.push_back(transfer(Span::Kind::upload, bytes_in, stop));
+    // A small kernel's own time still holds some of its launch, which the gaps count. So the kernels share
+    // out the time of the whole in a CUDA graph.
+    double kernels_us = 0;
+    for (const auto& kernel : line.report.kernels) kernels_us += kernel.us;
+    const double scale = kernels_us > 0 ? line.report.us / kernels_us : 0;
     for (size_t k = 0; k < gaps.size(); ++k) {
       line.spans.push_back({Span::Kind::gap, gaps[k], k});
-      line.spans.push_back({Span::Kind::kernel, line.report.kernels[k].us, k});
+      line.spans.push_back({Span::Kind::kernel, scale * line.report.kernels[k].us, k});
     }
     line.spans.push_back(transfer(Span::Kind::download, bytes_out, stop));
     return line;
@@ -152,16 +145,14 @@ class GpuInstruments final : public Instruments {
     std::vector<std::byte> host(bytes);
     const DeviceBuffer device = gpu_.allocate(bytes);
     const auto copy = [&] {
-      const auto start = std::chrono::steady_clock::now();
       if (kind == Span::Kind::upload) {
         gpu_.upload(host, device);
       } else {
         CUDA_CALL(cuMemcpyDtoHAsync, host.data(), device->get(), bytes, gpu_.stream());
         gpu_.wait();
       }
-      return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
     };
-    return {kind, typical_us(copy, stop), 0, bytes};
+    return {kind, typical_host_us(copy, stop), 0, bytes};
   }
 
   Gpu& gpu_;

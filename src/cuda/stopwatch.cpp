@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backend/typical_time.hpp"
 #include "core/error.hpp"
 
 namespace fuselab {
@@ -61,12 +62,6 @@ double replay_time(Gpu& gpu, std::vector<Execution>& sets, int runs_a_replay, in
 }
 
 }  // namespace
-
-double median(std::vector<double> samples) {
-  const auto middle = samples.begin() + std::ssize(samples) / 2;
-  std::ranges::nth_element(samples, middle);
-  return *middle;
-}
 
 RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort effort,
                        const std::stop_token& stop) {

@@ -5,8 +5,6 @@
 
 namespace fuselab {
 
-double median(std::vector<double> samples);
-
 // The whole is timed in replays of a CUDA graph, and each kernel between events. An event costs about two
 // microseconds; that shows as the gap between the two measures, and is taken off each kernel.
 RunReport time_program(Gpu& gpu, const Job& job, const Program& program, Effort effort,

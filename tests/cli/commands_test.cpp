@@ -136,7 +136,7 @@ TEST_F(Apply, AProblemStopsTheGraphOnlyIfAnOutputDependsOnIt) {
 
 TEST_F(Apply, WrongUsageHasStatusTwo) {
   const std::string out = folder / "out.png";
-  expect_refusal({}, 2, {"name a command"});
+  expect_refusal({}, 2, {"name a command", "apply", "export", "lessons", "doctor"});
   expect_refusal({"frobnicate"}, 2, {"frobnicate"});
   expect_refusal({"apply", dark, "--chain", "invert"}, 2, {"--output"});
   expect_refusal({"apply", dark, "-o", out}, 2, {"--graph", "--chain"});

@@ -1,6 +1,6 @@
 // The lesson format, the course that ships, and fuselab-cli lessons.
 #include "cpu/cpu_backend.hpp"
-#include "engine/lessons/figures.hpp"
+#include "engine/lessons/captions.hpp"
 #include "engine/lessons/library.hpp"
 #include "graph/plan_choices.hpp"
 #include "run_cli.hpp"
@@ -118,6 +118,36 @@ TEST(LessonFigures, ASweepPutsItsValuesInAndAFailureStaysInItsCase) {
   EXPECT_TRUE(mentions(results[0].error, {"cannot compare 16x8"}));
   EXPECT_NEAR(results[1].readings.numbers.at(0).at(0), 255, 1e-3);
   EXPECT_NEAR(results[1].readings.numbers.at(1).at(0), 510, 1e-3);
+}
+
+TEST(LessonFigures, ACancelledRunGoesOnWhereItStopped) {
+  const Lesson lesson =
+      parse_lesson(with_figure(R"("measure": "difference", "against": {"chain": "brightness"},
+      "chain": "brightness offset=$x", "sweep": {"label": "X", "values": [1, 2]}, "cases": [{"label": "A"}])"));
+  const std::vector<Figure>& figures = lesson.steps[1].figures;
+  const auto backend = make_cpu_backend();
+  std::stop_source edit;
+  Results begun;
+  const auto cancel = [&](const Results& results) {
+    begun = results;
+    edit.request_stop();
+  };
+  EXPECT_THROW(run_figures(*backend, figures, {}, {}, cancel, edit.get_token()), Cancelled);
+  begun.at(0).at(0).readings.numbers.at(0) = {-1};  // No trial would give this.
+
+  const Readings readings = run_figures(*backend, figures, {}, begun)[0][0].readings;
+  ASSERT_EQ(readings.numbers.size(), 2U);
+  EXPECT_EQ(readings.numbers[0][0], -1);
+  EXPECT_NEAR(readings.numbers[1][0], 510, 1e-3);
+}
+
+TEST(LessonFigures, SayWhichQuantitiesAreMeasuredAndWhichDerived) {
+  const std::string members = R"("measure": ["bytes", "psnr", "kernels"], "cases": [{"label": "A"}])";
+  const std::vector<std::string> lines =
+      sources_of(parse_lesson(with_figure(members)).steps[1].figures[0], results_of(members));
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_EQ(lines[0], "Measured here, on " + make_cpu_backend()->device() + " (PSNR)");
+  EXPECT_TRUE(mentions(lines[1], {"Derived here", "H100", "(Traffic, Kernels)"}));
 }
 
 TEST(LessonRecording, ServesOnlyTheDefinitionThatWasRecorded) {

@@ -130,6 +130,14 @@ class WindowTest(WindowCase):
         window.key("ctrl+z")
         self.assertEqual(window.settle()["nodes"]["gamma"]["params"]["gamma"], mine)
 
+        # Passing through the step as it was first shown keeps the history too.
+        for key, step in (("F6", 1), ("F7", 2), ("F6", 1), ("F7", 2)):
+            window.key(key)
+            reach(window, "fusion", step)
+        for _ in range(4):
+            window.key("ctrl+z")
+        self.assertEqual(window.settle()["nodes"]["gamma"]["params"]["gamma"], mine)
+
 
 if __name__ == "__main__":
     unittest.main()

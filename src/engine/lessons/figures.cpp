@@ -1,14 +1,12 @@
 #include "engine/lessons/figures.hpp"
 
 #include <algorithm>
-#include <array>
-#include <chrono>
-#include <cmath>
 #include <numeric>
 #include <ranges>
 
 #include "backend/instruments.hpp"
 #include "backend/job_for_mode.hpp"
+#include "backend/typical_time.hpp"
 #include "compiler/explain.hpp"
 #include "compiler/lower.hpp"
 #include "compiler/refusals.hpp"
@@ -29,13 +27,6 @@ Candidate candidate_of(const Graph& graph, const SharedImage& input) {
 }
 
 double sum_of(std::span<const double> numbers) { return std::reduce(numbers.begin(), numbers.end()); }
-
-double median_of_runs(const std::function<double()>& run) {
-  std::array<double, 9> samples{};
-  std::ranges::generate(samples, run);
-  std::ranges::sort(samples);
-  return samples[samples.size() / 2];
-}
 
 // The back ends and the input images of one step's figures.
 class Workshop {
@@ -92,9 +83,11 @@ class TrialRun {
         gpu_(backend_.instruments()),
         stop_(std::move(stop)) {}
 
+  [[nodiscard]] std::string card() const { return gpu_ == nullptr ? h100_profile().name : backend_.device(); }
+
   [[nodiscard]] std::string device() const {
-    const bool is_planned = info_of(trial_.quantities.front()).needs == Needs::planner;
-    return is_planned && gpu_ == nullptr ? h100_profile().name : backend_.device();
+    const auto is_measured = [](Quantity quantity) { return info_of(quantity).is_measured; };
+    return std::ranges::any_of(trial_.quantities, is_measured) ? backend_.device() : card();
   }
 
   std::vector<double> numbers() {
@@ -198,11 +191,7 @@ class TrialRun {
     std::vector<uint8_t> pixels(to_surface ? 0 : size.area() * 4);
     const Canvas canvas =
         to_surface ? Canvas{.surface = gpu_->scratch_surface(size)} : Canvas{.pixels = pixels.data()};
-    return median_of_runs([&] {
-      const auto start = std::chrono::steady_clock::now();
-      backend_.draw(for_screen, mode_, canvas, std::nullopt, stop_);
-      return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-    });
+    return typical_host_us([&] { backend_.draw(for_screen, mode_, canvas, std::nullopt, stop_); }, stop_);
   }
 
   SharedImage floats_of(const Setup& setup) {
@@ -287,19 +276,7 @@ void start_compiling(Backend& backend, std::span<const Figure> figures) {
   }
 }
 
-// Three digits, and the largest of `units` that leaves a whole part. Each is a thousand of the one before.
-std::string in_thousands(double number, std::initializer_list<const char*> units) {
-  const char* const* unit = units.begin();
-  for (; number >= 999.5 && unit + 1 != units.end(); ++unit) number /= 1000;
-  const int decimals = number >= 99.95 || number == std::floor(number) ? 0 : (number >= 9.995 ? 1 : 2);
-  return format_fixed(number, decimals) + " " + *unit;
-}
-
-std::string two_digits(double number) {
-  if (number == std::floor(number)) return format_fixed(number, 0);
-  return format_fixed(number,
-                      std::clamp(1 - static_cast<int>(std::floor(std::log10(std::abs(number)))), 0, 9));
-}
+bool is_live(const CaseResult& result) { return !result.is_recorded && result.error.empty(); }
 
 }  // namespace
 
@@ -311,7 +288,7 @@ Results known_results(std::span<const Figure> figures, const Recording& recordin
       CaseResult& result = cases.emplace_back();
       if (has_gpu || !needs_gpu(one)) continue;
       if (const Readings* readings = recorded(recording, one)) {
-        result = {*readings, true, {}};
+        result = {*readings, readings->device, true, {}};
       } else {
         result.error = "It needs a GPU, and has no recording.";
       }
@@ -321,18 +298,25 @@ Results known_results(std::span<const Figure> figures, const Recording& recordin
 }
 
 Results run_figures(Backend& backend, std::span<const Figure> figures, const Recording& recording,
-                    const std::function<void(const Results&)>& so_far, const std::stop_token& stop) {
+                    const Results& begun, const std::function<void(const Results&)>& so_far,
+                    const std::stop_token& stop) {
   const bool has_gpu = backend.instruments() != nullptr;
   Results results = known_results(figures, recording, has_gpu);
+  for (size_t f = 0; f < begun.size(); ++f) {
+    for (size_t c = 0; c < begun[f].size(); ++c) {
+      if (is_live(results[f][c])) results[f][c] = begun[f][c];
+    }
+  }
+  if (so_far && !begun.empty()) so_far(results);
   if (has_gpu) start_compiling(backend, figures);
   Workshop workshop(backend);
   const auto run_case = [&](const Case& one, CaseResult& result) {
-    for (const Trial& trial : one.trials) {
-      if (result.is_recorded || !result.error.empty()) return;
+    while (is_live(result) && result.readings.numbers.size() < one.trials.size()) {
       throw_if_cancelled(stop);
       try {
-        TrialRun run(trial, workshop, stop);
+        TrialRun run(one.trials[result.readings.numbers.size()], workshop, stop);
         result.readings.device = run.device();
+        result.card = run.card();
         result.readings.numbers.push_back(run.numbers());
       } catch (const Error& error) {
         result.error = error.what();
@@ -350,36 +334,6 @@ void check_trial(const Trial& trial) {
   if (trial.against) lowered(*trial.against);
   const std::vector<Refusal> refused = refusals(lowered(trial.setup), trial.setup.mode, h100_profile());
   if (!refused.empty()) throw Error(refused.front().reason);
-}
-
-std::vector<std::string> sources_of(const Figure& figure, std::span<const CaseResult> results) {
-  std::vector<std::string> lines;
-  for (size_t c = 0; c < results.size(); ++c) {
-    if (results[c].readings.numbers.empty()) continue;
-    const std::string& device = results[c].readings.device;
-    const bool is_measured = info_of(figure.cases[c].trials.front().quantities.front()).is_measured;
-    const std::string line =
-        results[c].is_recorded
-            ? std::string("Recorded: ") + (is_measured ? "measured on " : "derived for ") + device
-            : (is_measured ? "Measured here, on " : "Derived here, for ") + device;
-    if (std::ranges::count(lines, line) == 0) lines.push_back(line);
-  }
-  return lines;
-}
-
-std::string format_reading(double number, Unit unit) {
-  if (!std::isfinite(number)) return unit == Unit::decibels && number > 0 ? "identical" : "not finite";
-  switch (unit) {
-    case Unit::microseconds: return in_thousands(number, {"µs", "ms", "s"});
-    case Unit::bytes: return in_thousands(number, {"B", "kB", "MB", "GB"});
-    case Unit::cycles: return format_fixed(number, 0) + " cycles";
-    case Unit::percent: return format_fixed(number, 0) + "%";
-    case Unit::decibels: return format_fixed(number, 1) + " dB";
-    case Unit::levels: return two_digits(number) + " levels";
-    case Unit::count:
-    case Unit::plain: break;
-  }
-  return two_digits(number);
 }
 
 }  // namespace fuselab::lessons

@@ -48,7 +48,7 @@ struct QuantityInfo {
   const char* title;
   Unit unit;
   Needs needs;
-  bool is_measured;  // Otherwise it is derived, from the plan or by the compiler.
+  bool is_measured;  // Or read from the driver, as in the Kernels tab. Otherwise it is derived from the plan.
 };
 
 std::span<const QuantityInfo> quantities();
