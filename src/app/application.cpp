@@ -76,7 +76,7 @@ class Application : Startup {
  private:
   // After Quit the window stays until exports are written. One that fails then makes the program fail.
   bool is_finished() {
-    if (!files.has_quit() || lab.session.snapshot().files_being_written > 0) return saved_final_screenshot_;
+    if (!files.has_quit() || files.is_exporting()) return saved_final_screenshot_;
     lab.poll();
     throw_if_complaining();
     return true;

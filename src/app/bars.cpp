@@ -38,15 +38,17 @@ Columns lay_out(std::span<const Bar> bars, const BarOptions& options) {
 }
 
 void draw_value(ImVec2 left, double value, const Columns& columns, const BarOptions& options) {
-  const bool is_best = value == columns.best;
+  const bool is_best = value == columns.best && !options.stale;
+  const ImU32 ink = options.stale ? palette::faint : palette::text;
   const auto share = static_cast<float>(columns.largest > 0 ? std::max(value, 0.0) / columns.largest : 0);
   const ImVec2 start = ImFloor(left + ImVec2(columns.bar, -px(options.text_size / 3)));
   const ImVec2 size(std::max(std::round(share * columns.bar_length), px(2)), 2 * px(options.text_size / 3));
   ImGui::GetWindowDrawList()->AddRectFilled(
-      start, start + size, is_best ? palette::good : palette::tint(palette::panel, palette::accent, 0.6F),
+      start, start + size,
+      is_best ? palette::good : palette::tint(palette::panel, palette::accent, options.stale ? 0.2F : 0.6F),
       px(2));
   draw_text(left + ImVec2(columns.right, 0), {1, 0.5F}, options.format(value),
-            {is_best ? palette::good : palette::text, Font::mono, options.text_size});
+            {is_best ? palette::good : ink, Font::mono, options.text_size});
 }
 
 // Returns whether it was clicked.

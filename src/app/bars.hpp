@@ -27,6 +27,7 @@ struct BarOptions {
   Best best = Best::lowest;
   bool clickable = false;
   float text_size = normal_text - 1;
+  bool stale = false;  // The values are of an earlier graph, and are dimmed.
 };
 
 // Fills the width, with a row for each. Returns the bar that was clicked. The probe calls a row "bar/LABEL".

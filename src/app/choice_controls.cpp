@@ -24,7 +24,7 @@ ChoiceControls::ChoiceControls(Lab& lab, Probe& probe)
                const Effort effort =
                    context.backend.instruments() != nullptr ? Effort::benchmark : Effort::glance;
                return race_choice(context.backend, subject.candidate, subject.choice,
-                                  {effort, true, subject.card}, context.so_far, context.stop);
+                                  {effort, true, subject.card, screen_job_of}, context.so_far, context.stop);
              }),
       refusals_(lab.session, Pace::at_rest, [](const Subject& subject, const Refusals::Context& context) {
         const Mode mode = subject.choice.node.empty() ? Mode::staged : Mode::fused;
@@ -58,21 +58,24 @@ void ChoiceControls::draw(const ChoiceName& choice) {
       ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - px(choice_width + 2) - button_width("Race");
   ImGui::PushID(name.c_str());
   const Node* swept = choice.of_plan ? nullptr : graph.find(choice.node);
+  // An input's choice says how its file is read, which no race or sweep does again.
+  const bool can_vary = swept == nullptr || swept->filter != input_filter;
   const float buttons_at = control_at - px(swept != nullptr ? 20 : 0);
   draw_param_name(spec, buttons_at);
   if (shown != usual) {
     if (draw_reset_button(buttons_at, "Reset to " + usual)) choose(graph, choice, usual);
     probe_.mark_last_item("reset", name);
   }
-  if (swept != nullptr && !swept->bypass) {
+  if (swept != nullptr && can_vary && !swept->bypass) {
     ImGui::SameLine(control_at - px(24));
     draw_sweep_button(lab_, probe_, *swept, spec);
   }
 
   ImGui::SameLine(control_at);
   const ImVec2 corner = ImGui::GetCursorScreenPos();
-  probe_.mark("choice", name, {corner, corner + ImVec2(px(choice_width), ImGui::GetFrameHeight())});
-  if (begin_choice("##choice", shown, px(choice_width))) {
+  const float width = can_vary ? px(choice_width) : ImGui::GetContentRegionAvail().x;
+  probe_.mark("choice", name, {corner, corner + ImVec2(width, ImGui::GetFrameHeight())});
+  if (begin_choice("##choice", shown, width)) {
     for (const std::string& option : spec.choices) {
       ImGui::PushID(option.c_str());
       if (list_row(option, option == shown) && option != shown) choose(graph, choice, option);
@@ -82,6 +85,7 @@ void ChoiceControls::draw(const ChoiceName& choice) {
     ImGui::EndCombo();
   }
 
+  if (!can_vary) return ImGui::PopID();
   ImGui::SameLine(0, px(2));
   const bool pressed = toggle_button("Race", raced_ == choice);
   if (pressed) raced_ = raced_ == choice ? std::nullopt : std::optional(choice);
@@ -91,7 +95,10 @@ void ChoiceControls::draw(const ChoiceName& choice) {
   } else {
     draw_race(choice, spec);
     // The panel grows first, if it can, and scrolls only for what is left.
-    if (pressed) frames_to_scroll_ = 3;
+    const bool has_ended = awaiting_end_ && !races_.is_working();  // Its note then shows under the bars.
+    awaiting_end_ = pressed || (awaiting_end_ && !has_ended);
+    if (pressed || has_ended) frames_to_scroll_ = 3;
+    if (frames_to_scroll_ > 0) WindowSystem::wake();
     if (frames_to_scroll_ > 0 && --frames_to_scroll_ == 0)
       ImGui::ScrollToItem(ImGuiScrollFlags_KeepVisibleEdgeY);
   }
@@ -100,29 +107,44 @@ void ChoiceControls::draw(const ChoiceName& choice) {
 
 void ChoiceControls::draw_race(const ChoiceName& choice, const ParamSpec& spec) {
   race_shown_ = true;
-  if (std::optional<Subject> subject = lab_.dragged ? std::nullopt : subject_for(choice)) {
+  std::optional<Subject> subject = lab_.dragged ? std::nullopt : subject_for(choice);
+  const bool is_asked = subject.has_value();
+  if (subject) {
     choose(subject->candidate.graph, choice,
            spec.choices.front());  // So adopting an option starts no new race.
     races_.ask(*std::move(subject));
   }
   const Races::Reply reply = races_.reply();
-  const bool is_current = races_.is_current(reply);
+  const bool is_current = is_asked && races_.is_current(reply);
   if (is_current && !reply.answer) return paragraph(reply.error, in_colour(note_style, palette::warning));
 
   const std::string in_use = chosen_option(lab_.graph(), choice);
+  const bool has_times = reply.answer && reply.question->choice == choice;
   std::vector<Bar> bars;
+  bool has_array = false;
   for (const std::string& option : spec.choices) {
     Bar& bar = bars.emplace_back(Bar{.label = option, .value = {}, .in_use = option == in_use});
-    if (!is_current || bars.size() > reply.answer->entries.size()) continue;
+    if (!has_times || bars.size() > reply.answer->entries.size()) continue;
     const RaceEntry& entry = reply.answer->entries[bars.size() - 1];
+    if (entry.label != option) continue;
+    has_array |= option == "texture_array" && entry.error.empty();
     bar.reason = entry.error;
     if (entry.error.empty()) bar.value = entry.report.us;
     bar.detail = counted(entry.report.kernels.size(), "kernel") + ". Click to choose it.";
   }
-  if (const auto clicked = draw_bars(bars, probe_, {.clickable = true}); clicked && !bars[*clicked].in_use)
+  if (const auto clicked = draw_bars(bars, probe_, {.clickable = true, .stale = !is_current});
+      clicked && !bars[*clicked].in_use)
     choose(lab_.graph(), choice, bars[*clicked].label);
 
-  if (!is_current || !reply.complete) return label("Racing...", note_style);
+  if (has_array) {
+    paragraph("texture_array: filling the array from an input counts as its upload, and is not in the time.",
+              note_style);
+    probe_.mark_last_item("race note", "texture_array");
+  }
+  if (!is_current || !reply.complete) {
+    label(is_asked ? "Racing..." : "Out of date.", note_style);
+    return probe_.mark_last_item("raced", "pending");
+  }
   const ChoiceRace& race = *reply.answer;
   const std::string what =
       std::string("the ") + name_of(race.mode) + " plan up to " + in_quotes(reply.question->candidate.node);

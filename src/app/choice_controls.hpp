@@ -38,7 +38,8 @@ class ChoiceControls {
   Races races_;
   Refusals refusals_;
   std::optional<ChoiceName> raced_;
-  int frames_to_scroll_ = 0;  // Until a race that has just opened is brought into sight.
+  int frames_to_scroll_ = 0;   // Until a race that has just opened is brought into sight.
+  bool awaiting_end_ = false;  // Of that race.
   bool race_shown_ = false, refusals_shown_ = false, unfolded_ = false;
 };
 

@@ -260,10 +260,15 @@ void FileCommands::choose_folder(const std::string& title, const fs::path& start
                  .use = use});
 }
 
+bool FileCommands::is_exporting() const {
+  return figures_being_made > 0 || kernel_export_.is_awaited() ||
+         lab_.session.snapshot().files_being_written > 0;
+}
+
 void FileCommands::quit() {
   after_securing_work([this] {
     lab_.message.reset();
-    if (lab_.results().files_being_written > 0) lab_.say("Fuselab closes once the export is written.");
+    if (is_exporting()) lab_.say("Fuselab closes once the export is written.");
     lab_.user_state.stop_autosaving();
     has_quit_ = true;
   });

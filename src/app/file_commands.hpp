@@ -18,6 +18,8 @@ class FileCommands {
   // For a JSON file that is a lesson. The action follows once it is open.
   std::function<void(const std::filesystem::path&, const Action&)> open_lesson;
 
+  int figures_being_made = 0;  // Whoever makes one counts it here, so that Quit waits.
+
   void open_image();
   void choose_image(const std::string& title, const std::function<void(const std::filesystem::path&)>& use);
   void open_graph(const char* title = "Open a graph");
@@ -46,6 +48,8 @@ class FileCommands {
 
   void draw_dialogs();
   [[nodiscard]] bool has_quit() const { return has_quit_; }
+  // Whether a file that the user asked for is still being made or written.
+  [[nodiscard]] bool is_exporting() const;
 
  private:
   void open_graph_with_images(const std::filesystem::path& file,

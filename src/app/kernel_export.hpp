@@ -17,6 +17,7 @@ class KernelExport {
   // For images like the first input's. Throws while the name can still be mended.
   void start(const std::filesystem::path& path) {
     if (path.extension() != ".cu") throw Error("The name of a CUDA file must end in .cu.");
+    if (is_awaited_) throw Error("The last CUDA file is still being made. Try again in a moment.");
     CudaFileOptions options{.name = path.stem().string()};
     if (const std::vector<std::string> inputs = lab_.graph().ids_of(input_filter); !inputs.empty()) {
       if (const SharedImage image = lab_.image_of(*lab_.graph().find(inputs.front())))
@@ -27,6 +28,8 @@ class KernelExport {
     is_awaited_ = true;
     lab_.say("Exporting " + path.filename().string() + "...");
   }
+
+  [[nodiscard]] bool is_awaited() const { return is_awaited_; }
 
   // In every frame.
   void poll() {

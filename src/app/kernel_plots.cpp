@@ -19,6 +19,7 @@ std::string with_basis(const Fact& fact) { return fact.label + " " + fact.text +
 
 // A kernel with no arithmetic has no place on logarithmic axes, so it stands at this many operations a byte.
 constexpr double least_intensity = 0.01;
+constexpr size_t most_numbered_kernels = 8;  // More numbers would hide each other.
 
 ImPlotPoint place_of(const InspectedKernel& kernel) {
   const double intensity = std::max(kernel.fact("operations_per_byte")->values[0], least_intensity);
@@ -159,7 +160,11 @@ std::optional<size_t> draw_roofline(const Inspection& inspection, std::span<cons
     const ImVec2 centre = ImPlot::PlotToPixels(place_of(inspection.kernels[k]));
     ImPlot::GetPlotDrawList()->AddCircleFilled(centre, px(k == selected ? 6 : 4), colours[k]);
     if (ImGui::IsWindowHovered() && ImLengthSqr(ImGui::GetMousePos() - centre) < px(9) * px(9)) pointed = k;
-    if (k != selected) return;
+    if (k != selected) {
+      if (colours.size() <= most_numbered_kernels)
+        draw_text(centre - px(0, 5), {0.5F, 1}, std::to_string(k + 1), in_colour(note_style, colours[k]));
+      return;
+    }
     ImPlot::GetPlotDrawList()->AddCircle(centre, px(9), palette::text, 0, px(1));
     const bool on_left = centre.x > plot.Max.x - px(90);
     draw_text(centre + px(on_left ? -12 : 12, 8), {on_left ? 1.0F : 0.0F, 0.5F},

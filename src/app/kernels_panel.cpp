@@ -32,20 +32,27 @@ constexpr std::array roofline_facts{
     "bound"};
 constexpr std::array page_titles{"Source", "PTX", "Roofline", "Timeline"};
 
-void draw_fact(const Fact& fact, Probe& probe) {
+// Over all that the present panel has drawn.
+void dim_panel() {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(list.GetClipRectMin(), list.GetClipRectMax(), ImGui::GetColorU32(palette::panel, 0.6F));
+}
+
+void draw_fact(const Fact& fact, bool is_current, Probe& probe) {
   ImGui::Dummy({ImGui::GetContentRegionAvail().x, px(17)});
   const ImRect row = last_item();
   const float y = row.GetCenter().y;
   const bool spills = fact.key == "spill_bytes" && fact.values[0] > 0;
   const TextStyle value{spills ? palette::warning : palette::text, Font::mono, small_text + 1};
-  const TextStyle basis{fact.basis == Basis::measured ? palette::good : palette::faint, Font::regular,
-                        small_text - 1};
+  const char* word = is_current ? name_of(fact.basis) : "stale";
+  const TextStyle basis{is_current && fact.basis == Basis::measured ? palette::good : palette::faint,
+                        Font::regular, small_text - 1};
   draw_text({row.Min.x, y}, {0, 0.5F}, fact.label, note_style);
   draw_text({row.Min.x + px(96), y}, {0, 0.5F}, shortened(fact.text, row.GetWidth() - px(96 + 50), value),
             value);
-  draw_text({row.Max.x, y}, {1, 0.5F}, name_of(fact.basis), basis);
+  draw_text({row.Max.x, y}, {1, 0.5F}, word, basis);
   item_tooltip(fact.label + ": " + fact.text + "\n" + fact.help);
-  probe.mark_last_item("fact", fact.key + " " + name_of(fact.basis));
+  probe.mark_last_item("fact", fact.key + " " + word);
 }
 
 std::string title_of(const Inspection& inspection, size_t kernel) {
@@ -150,6 +157,7 @@ void KernelsPanel::follow_reply() {
   const Inspections::Reply reply = inspections_.reply();
   const bool has_subject = inspections_.is_working() || inspections_.is_current(reply);
   const auto before = std::exchange(shown_, has_subject ? reply.answer : nullptr);
+  is_current_ = !lab_.dragged && inspections_.is_current(reply);
   if (!shown_) return;
   shown_mode_ = reply.question->candidate.mode;
 
@@ -196,6 +204,7 @@ ImU32 KernelsPanel::colour_of(size_t index) const {
 std::string KernelsPanel::footnote() const {
   if (inspections_.is_working()) return "Inspecting...";
   if (!shown_) return "";
+  if (!is_current_) return "Out of date until you let go.";
   if (!shown_->note.empty()) return shown_->note;
   if (shown_->on_this_gpu) return "";
   return lab_.results().backend == "cpu"
@@ -298,10 +307,11 @@ void KernelsPanel::draw_facts(const ImRect& area) {
   for (const char* key : for_roofline ? std::span<const char* const>(roofline_facts) : listed_facts) {
     const Fact* fact = find_fact(kernel().facts, key);
     if (fact == nullptr && function() != nullptr) fact = find_fact(function()->facts, key);
-    if (fact != nullptr) draw_fact(*fact, probe_);
+    if (fact != nullptr) draw_fact(*fact, is_current_, probe_);
   }
   ImGui::Dummy(px(0, 4));
   paragraph(kernel().report.cut_reason + (kernel().note.empty() ? "" : "\n" + kernel().note), note_style);
+  if (!is_current_) dim_panel();
   ImGui::PopStyleVar();
   ImGui::EndChild();
 }
@@ -322,6 +332,7 @@ void KernelsPanel::draw_page(const ImRect& area) {
     if (const auto clicked = draw_roofline(*shown_, colours, selected_, ImGui::GetContentRegionAvail()))
       select(*clicked);
     ImGui::PopFont();
+    if (!is_current_) dim_panel();
     probe_.mark("plot", "roofline", area);
   }
   ImGui::EndChild();
@@ -362,6 +373,7 @@ void KernelsPanel::draw_timeline() {
   draw_timelines(*reply.answer, probe_, [&](Mode mode, size_t kernel) {
     open_kernel(lab_, mode, (*reply.answer)[mode].report, kernel);
   });
+  if (lab_.dragged || !timelines_.is_current(reply)) dim_panel();
 }
 
 void KernelsPanel::draw_overlay(const ShownPane& pane) const {

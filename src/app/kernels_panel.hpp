@@ -54,6 +54,7 @@ class KernelsPanel {
   Timelines timelines_;
   Assemblies assemblies_;
   std::shared_ptr<const Inspection> shown_;  // Null while there is none to show.
+  bool is_current_ = false;                  // Otherwise it is of an earlier graph, and is dimmed.
   Mode shown_mode_ = Mode::fused;
   size_t selected_ = 0, function_ = 0;
   SourceView source_, ptx_;

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "engine/image_folder.hpp"
-#include "engine/sheet.hpp"
+#include "graph/input_settings.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab {
@@ -16,13 +16,20 @@ struct MatchRun::Work {
   using Context = Study<std::shared_ptr<Work>, MatchProgress>::Context;
   using Clock = std::chrono::steady_clock;
 
+  static constexpr std::chrono::milliseconds between_reports{30};  // A GPU evaluates more often than that.
+  static constexpr std::chrono::milliseconds turn{250};            // Then the studies that wait have theirs.
+
   explicit Work(MatchOrder given)
       : order(std::move(given)),
         problem{graph_ending_at(order.judged.graph, order.judged.node), order.varied, {}, order.metric} {}
 
   MatchProgress run(const Context& context) {
-    if (problem.pairs.empty() && order.reference)
-      problem.pairs = {{order.judged.inputs, order.reference, order.scoring}};
+    resumed = Clock::now();
+    if (problem.pairs.empty() && order.reference) {
+      problem.pairs = {{order.judged.inputs,
+                        with_levels(context.backend, order.reference, order.reference_levels, context.stop),
+                        order.scoring}};
+    }
     if (!order.reference) load_pairs(context);
     progress.pairs = problem.pairs.size();
     const auto note = [&](const Match& best) {
@@ -34,40 +41,35 @@ struct MatchRun::Work {
     return progress;
   }
 
-  // A GPU evaluates more often than the window can show.
+  // After each new step, so every turn makes at least one.
   void report(const Context& context) {
-    if (Clock::now() - reported < std::chrono::milliseconds(30)) return;
-    reported = Clock::now();
-    context.so_far(progress);
+    const Clock::time_point now = Clock::now();
+    if (now - reported >= between_reports) {
+      reported = now;
+      context.so_far(progress);
+    }
+    if (now - resumed >= turn) throw Cancelled();
   }
 
   void list_files() {
     if (order.judged.inputs.empty())
       throw Error("the graph has no input node to put the folder's images into");
-    const ImageFolder inputs = list_images(order.inputs), references = list_images(order.references);
-    for (const auto& [name, file] : references.images) {
-      if (!inputs.images.contains(name)) progress.unpaired.push_back(file.string());
-    }
-    for (const auto& [name, file] : inputs.images) {
-      if (references.images.contains(name)) {
-        files.emplace_back(file, references.images.at(name));
-      } else {
-        progress.unpaired.push_back(file.string());
-      }
-    }
-    if (files.empty())
-      throw Error("no image in " + order.inputs.string() + " has the name of one in " +
-                  order.references.string());
+    const ImageFolder inputs = list_images(order.inputs);
+    FolderPairs found = pair_by_name(list_images(order.references), inputs);
+    files = std::move(found.pairs);
+    for (const Unpaired& lone : found.unpaired) progress.unpaired.push_back(lone.file.string());
   }
 
   void load_pairs(const Context& context) {
     if (files.empty()) list_files();
+    const Graph& graph = order.judged.graph;
+    const ReadOptions reading{ignores_profile(*graph.find(graph.ids_of(input_filter).front()))};
     while (problem.pairs.size() < files.size()) {
       throw_if_cancelled(context.stop);
-      const auto& [input, reference] = files[problem.pairs.size()];
+      const auto& [reference, input] = files[problem.pairs.size()];
       MatchPair pair{order.judged.inputs, std::make_shared<const Image>(load_image(reference)), order.scoring,
                      reference.string()};
-      pair.inputs.front() = std::make_shared<const Image>(load_image(input));
+      pair.inputs.front() = std::make_shared<const Image>(load_image(input, reading));
       problem.pairs.push_back(std::move(pair));
       progress.pairs = problem.pairs.size();
       report(context);
@@ -76,10 +78,10 @@ struct MatchRun::Work {
 
   MatchOrder order;
   MatchProblem problem;
-  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> files;
+  std::vector<FolderPairs::Pair> files;
   MatchMemory memory;
   MatchProgress progress;
-  Clock::time_point reported;
+  Clock::time_point reported, resumed;
 };
 
 void MatchRun::start(MatchOrder order) {

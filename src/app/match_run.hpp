@@ -6,6 +6,7 @@
 
 #include "app/lab.hpp"
 #include "engine/match_reference.hpp"
+#include "engine/sheet.hpp"
 #include "engine/study.hpp"
 
 namespace fuselab {
@@ -18,6 +19,7 @@ struct MatchOrder {
   SharedImage reference{};
   // With no reference: the images for the first input, and the references that have their names.
   std::filesystem::path inputs{}, references{};
+  NodeParams reference_levels{};  // For with_levels().
 };
 
 struct MatchProgress {

@@ -12,14 +12,6 @@
 namespace fuselab {
 namespace {
 
-SharedImage make_figure(Backend& backend, SheetMaker& maker, const SheetRequest& request,
-                        const std::stop_token& stop) {
-  const Sheet sheet = maker.make(backend, request, {}, stop);
-  FigureOptions options{.crop = request.detail, .scoring = {request.luma, request.region}};
-  for (const SheetCell& cell : sheet.cells) options.times.push_back(cell.us ? format_time(*cell.us) : "");
-  return std::make_shared<const Image>(draw_figure(backend, sheet, options, stop).image);
-}
-
 // Returns its height.
 float draw_warning(const ImRect& area, const std::string& text, Probe& probe) {
   if (text.empty()) return 0;
@@ -35,11 +27,11 @@ float draw_warning(const ImRect& area, const std::string& text, Probe& probe) {
 
 }  // namespace
 
-LoadedImage find_reference(Lab& lab) {
-  if (!lab.view.reference.empty()) return lab.image_file(lab.view.reference);
+FoundReference find_reference(Lab& lab) {
+  if (!lab.view.reference.empty()) return {lab.image_file(lab.view.reference), {}};
   const auto input = std::ranges::find(lab.graph().nodes, input_filter, &Node::filter);
-  return lab.view.against_input && input != lab.graph().nodes.end() ? lab.image_file(input->path)
-                                                                    : LoadedImage{};
+  if (!lab.view.against_input || input == lab.graph().nodes.end()) return {};
+  return {lab.file_of(*input), input->params};
 }
 
 void offer_input_as_reference(ViewState& view, Probe& probe) {
@@ -89,13 +81,14 @@ SheetPanel::SheetPanel(Lab& lab, FileCommands& files, Probe& probe)
              }),
       figure_(lab.session, Pace::at_rest,
               [maker = maker_](const FigureOrder& order, const auto& context) {
-                return make_figure(context.backend, *maker, order.request, context.stop);
+                return make_figure(context.backend, *maker, order, context.stop);
               }),
       cells_(lab.view, probe) {}
 
 std::optional<CellEvent> SheetPanel::draw(const ImRect& well, const std::vector<SheetItem>& items,
                                           const SheetLook& look, const std::function<void()>& draw_buttons) {
   is_shown_ = true;
+  columns_ = look.rows.empty() ? 0 : static_cast<int>(look.columns.size());
   const Rect detail = cells_.detail();
   // A slider changes a cell or two of a grid, but the whole of a sweep.
   const bool current = follow(items, look.is_grid && lab_.dragged);
@@ -110,10 +103,16 @@ std::optional<CellEvent> SheetPanel::draw(const ImRect& well, const std::vector<
 }
 
 bool SheetPanel::follow(const std::vector<SheetItem>& items, bool live) {
-  const LoadedImage reference = find_reference(lab_);
-  request_ = {{}, reference.image, lab_.view.region, lab_.view.luma, cells_.detail(), live};
+  const FoundReference reference = find_reference(lab_);
+  request_ = {{}, reference.image, lab_.view.region, lab_.view.luma, cells_.detail(), live, reference.levels};
+  gaps_.clear();
   for (const SheetItem& item : items) {
-    if (item.source.candidate) request_.candidates.emplace_back(*item.source.candidate).label = item.label;
+    if (item.source.candidate) {
+      request_.candidates.emplace_back(*item.source.candidate).label = item.label;
+    } else {
+      gaps_.push_back({request_.candidates.size() + gaps_.size(), item.label,
+                       item.source.error.empty() ? "Its image had not loaded yet." : item.source.error});
+    }
   }
   study_.set_pace(live ? Pace::live : Pace::at_rest);
   study_.ask(request_);
@@ -180,19 +179,37 @@ void SheetPanel::draw_column(const ImRect& area, const std::function<void()>& dr
   ImGui::EndChild();
 }
 
+SharedImage SheetPanel::make_figure(Backend& backend, SheetMaker& maker, const FigureOrder& order,
+                                    const std::stop_token& stop) {
+  const SheetRequest& request = order.request;
+  Sheet sheet = maker.make(backend, request, {}, stop);
+  for (const Gap& gap : order.gaps) {
+    SheetCell& cell = *sheet.cells.emplace(sheet.cells.begin() + static_cast<ptrdiff_t>(gap.index));
+    cell.label = gap.label;
+    cell.error = gap.reason;
+  }
+  FigureOptions options{
+      .crop = request.detail, .scoring = {request.luma, request.region}, .columns = order.columns};
+  for (const SheetCell& cell : sheet.cells) options.times.push_back(cell.us ? format_time(*cell.us) : "");
+  return std::make_shared<const Image>(draw_figure(backend, sheet, options, stop).image);
+}
+
 void SheetPanel::export_figure() {
   files_.export_figure([this](const std::filesystem::path& path) {
-    if (figure_.is_working()) throw Error("The last figure is still being made. Try again in a moment.");
-    FigureOrder order{request_, path};
+    if (files_.figures_being_made > 0)
+      throw Error("The last figure is still being made. Try again in a moment.");
+    FigureOrder order{request_, gaps_, columns_, path};
     order.request.detail = cells_.crop();
     order.request.pictures_only = false;
     figure_.ask(std::move(order));
+    ++files_.figures_being_made;
   });
 }
 
 void SheetPanel::end_frame() {
   if (const auto reply = figure_.reply(); figure_.is_current(reply) && reply.complete) {
     figure_.withdraw();
+    --files_.figures_being_made;
     if (reply.answer) {
       lab_.session.save(*reply.answer, reply.question->path);
     } else {
@@ -204,6 +221,7 @@ void SheetPanel::end_frame() {
   study_.withdraw();
   cells_.hide();
   request_ = {};
+  gaps_.clear();
   sheet_ = {};
 }
 

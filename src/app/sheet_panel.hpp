@@ -14,8 +14,12 @@ struct SheetItem {
   FoundSource source;
 };
 
+struct FoundReference : LoadedImage {
+  NodeParams levels;  // For with_levels().
+};
+
 // What sheets and searches score against: the view's reference, or the first input if the view says so.
-LoadedImage find_reference(Lab& lab);
+FoundReference find_reference(Lab& lab);
 // A tick box, while there is no reference file.
 void offer_input_as_reference(ViewState& view, Probe& probe);
 // A button for each of the first `count` rankings.
@@ -39,13 +43,24 @@ class SheetPanel {
   [[nodiscard]] const Sheet& sheet() const { return sheet_; }
 
  private:
+  // An item that has no candidate.
+  struct Gap {
+    size_t index = 0;
+    std::string label, reason;
+
+    bool operator==(const Gap&) const = default;
+  };
   struct FigureOrder {
     SheetRequest request;
+    std::vector<Gap> gaps;
+    int columns = 0;
     std::filesystem::path path;
 
     bool operator==(const FigureOrder&) const = default;
   };
 
+  static SharedImage make_figure(Backend& backend, SheetMaker& maker, const FigureOrder& order,
+                                 const std::stop_token& stop);
   // Returns whether the sheet's numbers are those of the items.
   bool follow(const std::vector<SheetItem>& items, bool live);
   void take_in(const Sheet* newest, const std::vector<SheetItem>& items);
@@ -58,6 +73,8 @@ class SheetPanel {
   Study<SheetRequest, Sheet> study_;
   Study<FigureOrder, SharedImage> figure_;
   SheetRequest request_;
+  std::vector<Gap> gaps_;
+  int columns_ = 0;  // Of a sweep of two parameters.
   Sheet sheet_;
   std::string error_;
   SheetCells cells_;

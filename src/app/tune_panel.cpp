@@ -1,16 +1,12 @@
 #include "app/tune_panel.hpp"
 
-#include <imgui_stdlib.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "app/score_bar.hpp"
+#include "app/tunable_list.hpp"
 #include "app/tuned_params.hpp"
-#include "app/units.hpp"
 #include "app/widgets.hpp"
-#include "core/error.hpp"
-#include "graph/spelling.hpp"
 
 namespace fuselab {
 namespace {
@@ -18,30 +14,6 @@ namespace {
 using Status = MatchRun::Status;
 
 constexpr std::array most_steps{16, 6};  // For one parameter, and for each of two.
-constexpr float end_width = 58;
-
-// With its node only where the name alone would not tell them apart.
-std::string short_name(const std::vector<VariedParam>& all, size_t index) {
-  const bool is_shared = std::ranges::count(all, all[index].param, &VariedParam::param) > 1;
-  return is_shared ? all[index].name() : all[index].param;
-}
-
-// One end of a range. A value that the parameter refuses leaves it as it was.
-void draw_range_end(Lab& lab, const char* id, const ParamSpec& param, double& end) {
-  std::string text = format_digits(end, 5);
-  ImGui::SetNextItemWidth(px(end_width));
-  ImGui::PushFont(font_of(Font::mono), small_text);
-  ImGui::InputText(id, &text, ImGuiInputTextFlags_AutoSelectAll);
-  ImGui::PopFont();
-  if (!ImGui::IsItemDeactivatedAfterEdit()) return;
-  const std::optional<double> typed = parse_typed_number(text);
-  const std::string complaint = bad_value_message(param, typed ? ParamValue(*typed) : ParamValue(text));
-  if (typed && complaint.empty()) {
-    end = *typed;
-  } else {
-    lab.refuse(complaint);
-  }
-}
 
 }  // namespace
 
@@ -91,7 +63,7 @@ void TunePanel::start_match(const std::filesystem::path& inputs, const std::file
   view.tab = Tab::tune;
   std::vector<VariedParam> ticks = live_ticks(view, lab_.graph());
   std::optional<Candidate> candidate = lab_.candidate(judged(ticks));
-  const LoadedImage reference = inputs.empty() ? find_reference(lab_) : LoadedImage{};
+  const FoundReference reference = inputs.empty() ? find_reference(lab_) : FoundReference{};
   awaiting_reference_ = reference.loading && !reference.image;
   if (awaiting_reference_) return;
   if (inputs.empty() && !reference.image && reference.error.empty()) {
@@ -108,7 +80,8 @@ void TunePanel::start_match(const std::filesystem::path& inputs, const std::file
                 {view.luma, inputs.empty() ? view.region : std::nullopt},
                 reference.image,
                 inputs,
-                references});
+                references,
+                reference.levels});
 }
 
 void TunePanel::toggle_sweep() {
@@ -121,45 +94,9 @@ void TunePanel::toggle_sweep() {
   }
 }
 
-TunePanel::Sweep TunePanel::plan_sweep() {
-  Sweep sweep;
-  const std::vector<VariedParam>& varied = sweep.varied = live_ticks(lab_.view, lab_.graph());
-  if (varied.empty() || varied.size() > 2) {
-    sweep.obstacle = varied.empty()
-                         ? "Tick one or two parameters in the Tune tab, or select a node and press "
-                           "Shift+T. Each cell then shows other values, and a click adopts them."
-                         : "A sweep shows one or two parameters, and " + std::to_string(varied.size()) +
-                               " are ticked. Match the reference takes any number.";
-    return sweep;
-  }
-  std::vector<std::vector<ParamValue>> axes;
-  try {
-    axes = sweep_values(graph_ending_at(lab_.graph(), judged(varied)), varied, steps_for(varied.size()));
-  } catch (const Error& error) {
-    sweep.obstacle = std::string("There is no sweep: ") + error.what();
-    return sweep;
-  }
-
-  const auto text_of = [&](size_t i, const ParamValue& value) {
-    return short_name(varied, i) + " " + format_param(value);
-  };
-  const size_t last = varied.size() - 1;
-  sweep.axes.name = short_name(varied, last);
-  for (const ParamValue& value : axes[last]) sweep.axes.values.push_back(format_param(value));
-  for (size_t row = 0; row < (last == 1 ? axes[0].size() : 1); ++row) {
-    if (last == 1) sweep.axes.rows.push_back(text_of(0, axes[0][row]));
-    for (const ParamValue& value : axes[last]) {
-      sweep.cells.push_back(last == 1 ? std::vector{axes[0][row], value} : std::vector{value});
-      sweep.labels.push_back((last == 1 ? sweep.axes.rows.back() + ", " : "") + text_of(last, value));
-    }
-  }
-  std::vector<ParamValue> present;
-  present.reserve(varied.size());
-  for (const VariedParam& each : varied)
-    present.push_back(present_value(*lab_.graph().find(each.node), each.param).value_or(0.0));
-  if (const auto found = std::ranges::find(sweep.cells, present); found != sweep.cells.end())
-    sweep.chosen = found - sweep.cells.begin();
-  return sweep;
+Sweep TunePanel::present_sweep() {
+  const std::vector<VariedParam> ticks = live_ticks(lab_.view, lab_.graph());
+  return plan_sweep(lab_.graph(), ticks, judged(ticks), steps_for(ticks.size()));
 }
 
 void TunePanel::adopt(const Sweep& sweep, size_t cell) {
@@ -169,23 +106,8 @@ void TunePanel::adopt(const Sweep& sweep, size_t cell) {
   show_as_result(lab_, judged(sweep.varied));
 }
 
-// Each number's range becomes the steps on either side of the adopted cell.
-void TunePanel::narrow(const Sweep& sweep) {
-  for (size_t i = 0; sweep.chosen && i < sweep.varied.size(); ++i) {
-    const double* middle = std::get_if<double>(&sweep.cells[*sweep.chosen][i]);
-    if (middle == nullptr) continue;
-    double low = *middle, high = *middle;
-    for (const std::vector<ParamValue>& cell : sweep.cells) {
-      const double value = std::get<double>(cell[i]);
-      if (value < *middle && (low == *middle || value > low)) low = value;
-      if (value > *middle && (high == *middle || value < high)) high = value;
-    }
-    find_tick(lab_.view, sweep.varied[i].node, sweep.varied[i].param)->range = {low, high};
-  }
-}
-
 void TunePanel::draw_sweep(const ImRect& well) {
-  const Sweep sweep = plan_sweep();
+  const Sweep sweep = present_sweep();
   if (sweep.cells.empty()) {
     draw_empty_well(well, "Sweep parameters into a contact sheet", sweep.obstacle);
     if (lab_.view.tab == Tab::tune) return;
@@ -205,7 +127,7 @@ void TunePanel::draw_sweep(const ImRect& well) {
 
   const auto draw_buttons = [&] {
     ImGui::BeginDisabled(!sweep.chosen);
-    if (ImGui::Button("Sweep closer", {-FLT_MIN, 0})) narrow(sweep);
+    if (ImGui::Button("Sweep closer", {-FLT_MIN, 0})) narrow_ranges(lab_.view, sweep);
     probe_.mark_last_item("button", "Sweep closer");
     item_tooltip("Narrows the ranges to the neighbours of the adopted cell. Click a cell first.");
     ImGui::EndDisabled();
@@ -226,7 +148,7 @@ void TunePanel::draw_tab(const ImRect& area) {
 
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(6, 5));
   begin_panel("tunable", {area.Min, {list_right, area.Max.y}}, px(12, 8));
-  draw_params();
+  draw_tunable_list(lab_, probe_);
   ImGui::EndChild();
   begin_panel("tuning", {{list_right, area.Min.y}, {actions_right, area.Max.y}}, px(12, 8));
   draw_actions();
@@ -235,57 +157,6 @@ void TunePanel::draw_tab(const ImRect& area) {
   draw_plots();
   ImGui::EndChild();
   ImGui::PopStyleVar();
-}
-
-// The selected node comes first.
-void TunePanel::draw_params() {
-  std::vector<const Node*> nodes;
-  for (const Node& node : lab_.graph().nodes) {
-    if (can_tune(&node))
-      nodes.insert(&node == lab_.document.active_node() ? nodes.begin() : nodes.end(), &node);
-  }
-  if (nodes.empty())
-    paragraph("No node has a number or a choice to tune. Add a filter in the Graph tab.", note_style);
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, px(5, 2));
-  for (const Node* node : nodes) {
-    ImGui::PushID(node->id.c_str());
-    label(shortened(node->id, ImGui::GetContentRegionAvail().x, heading_style), heading_style);
-    for (const ParamSpec& param : tunable_params(*node)) draw_param(*node, param);
-    ImGui::Spacing();
-    ImGui::PopID();
-  }
-  ImGui::PopStyleVar();
-}
-
-void TunePanel::draw_param(const Node& node, const ParamSpec& param) {
-  const float gap = px(22);
-  const float range_at = ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - 2 * px(end_width) - gap;
-  const std::string name = node.id + "." + param.name;
-  ImGui::PushID(param.name.c_str());
-  bool ticked = find_tick(lab_.view, node.id, param.name) != nullptr;
-  const std::string title = shortened(param.name, range_at - ImGui::GetCursorPosX() - px(30)) + "###tick";
-  if (ImGui::Checkbox(title.c_str(), &ticked)) toggle_tick(lab_.view, node, param);
-  probe_.mark_last_item("tick", name);
-  item_tooltip(param.help);
-
-  VariedParam* tick = find_tick(lab_.view, node.id, param.name);
-  if (tick != nullptr && !tick->range) tick->range = tick_for(node, param).range;
-  ImGui::SameLine(range_at);
-  if (tick != nullptr && tick->range && param.is_number()) {
-    ImGui::PushStyleVarY(ImGuiStyleVar_FramePadding, px(3));
-    draw_range_end(lab_, "##low", param, tick->range->first);
-    probe_.mark_last_item("from", name);
-    draw_text({last_item().Max.x + gap / 2, last_item().GetCenter().y}, {0.5F, 0.5F}, "to", note_style);
-    ImGui::SameLine(0, gap);
-    draw_range_end(lab_, "##high", param, tick->range->second);
-    probe_.mark_last_item("to", name);
-    ImGui::PopStyleVar();
-  } else {
-    const std::string text = tick != nullptr ? "all " + counted(param.choices.size(), "option")
-                                             : format_param(param_value(node, param));
-    right_aligned_label(shortened(text, ImGui::GetContentRegionAvail().x, note_style), note_style);
-  }
-  ImGui::PopID();
 }
 
 void TunePanel::draw_actions() {
@@ -336,52 +207,13 @@ void TunePanel::draw_actions() {
   if (!sweeping && lab_.view.mode != ViewMode::grid) offer_input_as_reference(lab_.view, probe_);
 }
 
-void TunePanel::draw_match_status() {
-  const MatchProgress& progress = match_.progress();
-  const Status status = match_.status();
-  if (status == Status::failed) {
-    paragraph(match_.reason(), in_colour(note_style, palette::bad));
-    return probe_.mark_last_item("match", "failed");
-  }
-  const bool has_best = !progress.best.values.empty();
-  ImGui::AlignTextToFramePadding();
-  label(has_best ? match_.describe_scores() : "Starting...",
-        in_colour(heading_style, status == Status::adopted ? palette::good : palette::text));
-  probe_.mark_last_item(
-      "match", std::array{"idle", "searching", "adopted", "offered"}.at(static_cast<size_t>(status)));
-  item_tooltip(
-      "A search scores results before they are rounded for a file, so the viewer's score may differ a "
-      "little.");
-  if (status == Status::offered) {
-    ImGui::SameLine(0, px(12));
-    if (ImGui::Button("Use these values")) match_.adopt();
-    probe_.mark_last_item("tune", "Use");
-  }
-
-  std::vector<std::string> values;
-  values.reserve(progress.best.values.size());
-  for (size_t i = 0; i < progress.best.values.size(); ++i)
-    values.push_back(short_name(match_.order().varied, i) + " " + format_param(progress.best.values[i]));
-  std::string text = has_best ? joined(values) + ". " : "";
-  text +=
-      (status == Status::searching ? "Searching: " : "") + counted(progress.best.evaluations, "evaluation");
-  text += match_.order().reference ? ". " : " on " + counted(progress.pairs, "pair") + ". ";
-  paragraph(text + match_.reason(), note_style);
-  if (progress.unpaired.empty()) return;
-  label(counted(progress.unpaired.size(), "file") + " had no partner.",
-        in_colour(note_style, palette::warning));
-  probe_.mark_last_item("match", "unpaired");
-  item_tooltip(
-      joined(std::span(progress.unpaired).first(std::min<size_t>(progress.unpaired.size(), 12)), "\n"));
-}
-
 void TunePanel::draw_plots() {
   const bool sweeping = lab_.view.mode == ViewMode::sweep;
-  if (match_.status() != Status::idle) draw_match_status();
+  if (match_.status() != Status::idle) draw_match_status(match_, probe_);
   const ImVec2 room = ImGui::GetContentRegionAvail();
   if (room.x < px(120) || room.y < px(70)) return;
   if (sweeping && match_.status() != Status::searching) {
-    const Sweep sweep = plan_sweep();
+    const Sweep sweep = present_sweep();
     const Sheet& sheet = sheet_.sheet();
     // The sheet is that of the last frame, as the viewer is drawn later.
     if (sweep.cells.empty() || !std::ranges::equal(sweep.labels, sheet.cells, {}, {}, &SheetCell::label))

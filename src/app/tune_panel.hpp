@@ -23,28 +23,15 @@ class TunePanel {
   [[nodiscard]] SheetPanel& sheet() { return sheet_; }
 
  private:
-  struct Sweep {
-    std::vector<VariedParam> varied;
-    std::vector<std::vector<ParamValue>> cells;  // A value for each varied parameter.
-    std::vector<std::string> labels;
-    SweepAxes axes;
-    std::optional<size_t> chosen;  // The cell whose values the graph has.
-    std::string obstacle;          // Why there are no cells.
-  };
-
-  [[nodiscard]] Sweep plan_sweep();
+  [[nodiscard]] Sweep present_sweep();
   [[nodiscard]] std::string judged(const std::vector<VariedParam>& ticks) const;
   [[nodiscard]] int& steps_for(size_t ticks) { return steps_[ticks > 1 ? 1 : 0]; }
   void adopt(const Sweep& sweep, size_t cell);
-  void narrow(const Sweep& sweep);
   void toggle_sweep();
   void start_match(const std::filesystem::path& inputs = {}, const std::filesystem::path& references = {});
   void choose_folders();
 
-  void draw_params();
-  void draw_param(const Node& node, const ParamSpec& param);
   void draw_actions();
-  void draw_match_status();
   void draw_plots();
 
   Lab& lab_;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "app/units.hpp"
 #include "app/widgets.hpp"
 
 namespace fuselab {
@@ -143,6 +144,46 @@ std::optional<size_t> draw_sweep_plots(ImVec2 size, const Sheet& sheet, const Sw
     clicked = cell;
   ImGui::PopFont();
   return clicked;
+}
+
+void draw_match_status(MatchRun& match, Probe& probe) {
+  using Status = MatchRun::Status;
+  const MatchProgress& progress = match.progress();
+  const Status status = match.status();
+  if (status == Status::failed) {
+    paragraph(match.reason(), in_colour(note_style, palette::bad));
+    return probe.mark_last_item("match", "failed");
+  }
+  const bool has_best = !progress.best.values.empty();
+  ImGui::AlignTextToFramePadding();
+  label(has_best ? match.describe_scores() : "Starting...",
+        in_colour(heading_style, status == Status::adopted ? palette::good : palette::text));
+  probe.mark_last_item("match",
+                       std::array{"idle", "searching", "adopted", "offered"}.at(static_cast<size_t>(status)));
+  item_tooltip(
+      "A search scores results before they are rounded for a file, so the viewer's score may differ a "
+      "little.");
+  if (status == Status::offered) {
+    ImGui::SameLine(0, px(12));
+    if (ImGui::Button("Use these values")) match.adopt();
+    probe.mark_last_item("tune", "Use");
+  }
+
+  std::vector<std::string> values;
+  values.reserve(progress.best.values.size());
+  for (size_t i = 0; i < progress.best.values.size(); ++i)
+    values.push_back(short_name(match.order().varied, i) + " " + format_param(progress.best.values[i]));
+  std::string text = has_best ? joined(values) + ". " : "";
+  text +=
+      (status == Status::searching ? "Searching: " : "") + counted(progress.best.evaluations, "evaluation");
+  text += match.order().reference ? ". " : " on " + counted(progress.pairs, "pair") + ". ";
+  paragraph(text + match.reason(), note_style);
+  if (progress.unpaired.empty()) return;
+  label(counted(progress.unpaired.size(), "file") + " had no partner.",
+        in_colour(note_style, palette::warning));
+  probe.mark_last_item("match", "unpaired");
+  item_tooltip(
+      joined(std::span(progress.unpaired).first(std::min<size_t>(progress.unpaired.size(), 12)), "\n"));
 }
 
 void draw_search_plot(ImVec2 size, std::span<const double> scores, Ranking ranking) {

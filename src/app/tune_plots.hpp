@@ -1,4 +1,4 @@
-// The plots of the Tune tab: a sweep's scores and times, and a search's climb.
+// The results in the Tune tab: a sweep's scores and times, and a search's status and climb.
 #pragma once
 
 #include <optional>
@@ -6,22 +6,19 @@
 #include <string>
 #include <vector>
 
+#include "app/match_run.hpp"
 #include "app/probe.hpp"
+#include "app/sweep_plan.hpp"
 #include "engine/sheet.hpp"
 
 namespace fuselab {
-
-// The cells of a sweep lie in rows. The last parameter runs along each.
-struct SweepAxes {
-  std::string name;                 // Of the last parameter.
-  std::vector<std::string> values;  // Its values.
-  std::vector<std::string> rows;    // None for a sweep of one parameter.
-};
 
 // Each row is a line. Returns the cell whose point was clicked.
 std::optional<size_t> draw_sweep_plots(ImVec2 size, const Sheet& sheet, const SweepAxes& axes,
                                        Ranking ranking, std::optional<size_t> chosen, Probe& probe);
 
+// For a search that is not idle. It has the button that adopts an offered result.
+void draw_match_status(MatchRun& match, Probe& probe);
 void draw_search_plot(ImVec2 size, std::span<const double> scores, Ranking ranking);
 
 }  // namespace fuselab

@@ -9,7 +9,10 @@ namespace fuselab {
 
 std::vector<ParamSpec> tunable_params(const Node& node) {
   std::vector<ParamSpec> params = params_of(node);
-  std::erase_if(params, [&](const ParamSpec& param) { return node.bypass || param.kind == ParamKind::text; });
+  std::erase_if(params, [&](const ParamSpec& param) {
+    const bool says_how_to_read = node.filter == input_filter && param.kind == ParamKind::choice;
+    return node.bypass || param.kind == ParamKind::text || says_how_to_read;
+  });
   return params;
 }
 

@@ -39,8 +39,10 @@ FoundSource find_snapshot(Lab& lab, const std::string& name) {
   for (const Node& input : pinned->graph.nodes) {
     if (input.filter != input_filter) continue;
     const Node* present = lab.graph().find(input.id);
-    const LoadedImage loaded =
-        lab.image_file(present != nullptr && present->filter == input_filter ? present->path : input.path);
+    Node read = input;  // With the snapshot's own choice of profile.
+    if (present != nullptr && present->filter == input_filter) read.path = present->path;
+    lab.image_file(read.path);  // This keeps the file in memory.
+    const LoadedImage loaded = lab.file_of(read);
     if (!loaded.image) return {{}, loaded.loading ? "" : loaded.error};
     candidate.inputs.push_back(loaded.image);
   }

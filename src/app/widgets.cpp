@@ -68,8 +68,14 @@ void draw_text(ImVec2 position, ImVec2 anchor, std::string_view text, const Text
 }
 
 void show_tooltip(std::string_view text) {
+  // Left to fit itself, it would lag a frame behind its text, and an idle window draws no next one.
+  const float room = px(372);
+  const ImVec2 size =
+      font_of(Font::regular)
+          ->CalcTextSizeA(px(normal_text), FLT_MAX, room, text.data(), text.data() + text.size());
+  ImGui::SetNextWindowContentSize(ImFloor(size) + ImVec2(1, 1));
   if (!ImGui::BeginTooltip()) return;
-  ImGui::PushTextWrapPos(px(380));
+  ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + room);
   label(text);
   ImGui::PopTextWrapPos();
   ImGui::EndTooltip();

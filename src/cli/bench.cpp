@@ -3,7 +3,6 @@
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 #include "cli/commands.hpp"
 #include "cli/refusal_report.hpp"
@@ -122,10 +121,11 @@ bool modes_agree(Backend& backend, const Job& job) {
 }
 
 void time_all(std::vector<Timing>& timings, Backend& backend, bool tune, const Console& console) {
-  // Everything compiles at once, and later requests are served first.
-  for (const Timing& timing : std::views::reverse(timings)) {
-    for (const Mode mode : {Mode::fused, Mode::staged}) backend.prepare(timing.job, mode);
+  std::vector<ComingRun> runs;
+  for (const Timing& timing : timings) {
+    for (const Mode mode : {Mode::staged, Mode::fused}) runs.push_back({timing.job, mode});
   }
+  compile_side_by_side(backend, runs);
   // Timing starts only when all compiling is over, as that would compete for the processor.
   if (tune && backend.name() != "cpu") {
     console.note("tuning " + counted(timings.size(), "graph") + " on " + backend.device());

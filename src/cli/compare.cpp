@@ -115,8 +115,9 @@ class Comparison {
     std::vector<ImageFolder> folders;
     report_["unpaired"] = Json::array();
     for (const std::string& path : options_.candidates) {
-      for (const Unpaired& lone :
-           report_unpaired(references, folders.emplace_back(list_images(path)), console_)) {
+      const FolderPairs found =
+          pair_and_report(references, folders.emplace_back(list_images(path)), console_);
+      for (const Unpaired& lone : found.unpaired) {
         report_["unpaired"].push_back(
             {{"file", lone.file.string()}, {"missing_from", lone.missing_from.string()}});
       }

@@ -4,19 +4,12 @@ namespace fuselab::cli {
 
 namespace fs = std::filesystem;
 
-std::vector<Unpaired> report_unpaired(const ImageFolder& a, const ImageFolder& b, const Console& console) {
-  std::vector<Unpaired> unpaired;
-  for (const auto& [folder, other] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
-    for (const auto& [name, file] : folder->images) {
-      if (other->images.contains(name)) continue;
-      console.note(file.string() + " has no partner in " + other->path.string());
-      unpaired.push_back({file, other->path});
-    }
-  }
-  if (unpaired.size() == a.images.size() + b.images.size()) {
-    throw Error("no image in " + b.path.string() + " has the name of one in " + a.path.string());
-  }
-  return unpaired;
+FolderPairs pair_and_report(const ImageFolder& references, const ImageFolder& images,
+                            const Console& console) {
+  FolderPairs found = pair_by_name(references, images);
+  for (const Unpaired& lone : found.unpaired)
+    console.note(lone.file.string() + " has no partner in " + lone.missing_from.string());
+  return found;
 }
 
 bool are_folders(const fs::path& a, const fs::path& b) {

@@ -12,12 +12,8 @@
 
 namespace fuselab::cli {
 
-struct Unpaired {
-  std::filesystem::path file, missing_from;
-};
-
-// The images of either folder that the other lacks. It notes each.
-std::vector<Unpaired> report_unpaired(const ImageFolder& a, const ImageFolder& b, const Console& console);
+// As pair_by_name(), with a note for each image that has no partner.
+FolderPairs pair_and_report(const ImageFolder& references, const ImageFolder& images, const Console& console);
 
 // Whether these are folders. Throws if only one is.
 bool are_folders(const std::filesystem::path& a, const std::filesystem::path& b);

@@ -70,11 +70,8 @@ std::vector<MatchPair> load_pairs(const TuneOptions& options, const Graph& graph
     return pairs;
   }
   const ImageFolder firsts = list_images(files[0]);
-  const ImageFolder references = list_images(options.reference);
-  report_unpaired(references, firsts, console);
-  for (const auto& [name, reference] : references.images) {
-    if (firsts.images.contains(name)) add_pair(firsts.images.at(name), reference);
-  }
+  const FolderPairs found = pair_and_report(list_images(options.reference), firsts, console);
+  for (const auto& [reference, first] : found.pairs) add_pair(first, reference);
   return pairs;
 }
 

@@ -129,7 +129,8 @@ ChoiceRace race_choice(Backend& backend, const Candidate& candidate, const Choic
   const auto enter = [&](RaceEntry entry) {
     const Candidate& rival = rivals[result.entries.size()];
     if (entry.error.empty() && choice.of_plan) {
-      for (const Refusal& refusal : refused_choices(backend, job_of(rival), rival.mode, options.card, stop)) {
+      for (const Refusal& refusal :
+           refused_choices(backend, options.job_for(rival), rival.mode, options.card, stop)) {
         if (refusal.node == choice.node && refusal.choice == choice.name)
           entry = {entry.label, {}, refusal.reason};
       }
@@ -140,17 +141,17 @@ ChoiceRace race_choice(Backend& backend, const Candidate& candidate, const Choic
   if (result.estimated) {
     for (const Candidate& rival : rivals) {
       throw_if_cancelled(stop);
-      enter({rival.label, estimate(job_of(rival), rival.mode, find_card(options.card)), {}});
+      enter({rival.label, estimate(options.job_for(rival), rival.mode, find_card(options.card)), {}});
     }
     return result;
   }
   race(
-      backend, rivals, options.effort, [&](const std::vector<RaceEntry>& entries) { enter(entries.back()); },
-      stop);
+      backend, rivals, options.job_for, options.effort,
+      [&](const std::vector<RaceEntry>& entries) { enter(entries.back()); }, stop);
 
   for (size_t i = 0; options.tune && has_gpu && i < rivals.size(); ++i) {
     if (!result.entries[i].error.empty()) continue;
-    const Job job = job_of(rivals[i]);
+    const Job job = options.job_for(rivals[i]);
     if (!backend.tune(job, result.mode, stop)) continue;
     result.entries[i].report = backend.measure(job, result.mode, options.effort, stop);
     if (so_far) so_far(result);

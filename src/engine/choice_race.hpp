@@ -44,6 +44,7 @@ struct RaceOptions {
   Effort effort = Effort::glance;
   bool tune = false;  // Each option is timed again once the GPU has tuned it.
   std::string card{};
+  JobOf job_for = [](const Candidate& rival) { return job_of(rival); };  // The window races screen_job_of().
 };
 
 // In the candidate's mode, or the staged one for `intermediates`. `so_far` is called after each option.

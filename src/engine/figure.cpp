@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <optional>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -28,6 +30,7 @@ using Line = std::vector<Words>;
 struct Inset {
   const SheetCell* cell;
   std::vector<Line> caption;
+  std::optional<int> index = {};  // Among the sheet's cells. The reference has none.
 };
 
 void fill(Image& page, Rect area, Colour colour) {
@@ -80,7 +83,8 @@ std::vector<Inset> insets_of(const Sheet& sheet, const FigureOptions& options) {
   for (size_t i = 0; i < sheet.cells.size(); ++i) {
     const SheetCell& cell = sheet.cells[i];
     if (!cell.overview) continue;
-    std::vector<Line>& caption = insets.emplace_back(Inset{&cell, {{{cell.label}}}}).caption;
+    std::vector<Line>& caption =
+        insets.emplace_back(Inset{&cell, {{{cell.label}}}, static_cast<int>(i)}).caption;
     if (cell.scores) {
       Line& line = caption.emplace_back();
       for (const Ranking ranking : rankings) {
@@ -107,6 +111,11 @@ std::vector<std::string> footnotes_of(const Sheet& sheet, const FigureOptions& o
     notes[0] += " Scores are of " + describe_scoring(options.scoring, sheet.frame, options.crop) + ".";
   if (std::ranges::any_of(options.times, [](const std::string& time) { return !time.empty(); }))
     notes.push_back("Times are of the whole image, on " + sheet.device + ".");
+  if (!sheet.warning.empty()) notes.push_back(sheet.warning);
+  for (const SheetCell& cell : sheet.cells) {
+    if (!cell.overview) notes.push_back(in_quotes(cell.label) + " is left out: " + cell.error);
+    if (!cell.warning.empty()) notes.push_back(in_quotes(cell.label) + ". " + cell.warning);
+  }
   return notes;
 }
 
@@ -126,6 +135,23 @@ class Typesetter {
     return sum;
   }
 
+  // Broken between words.
+  [[nodiscard]] std::vector<std::string> lines_of(const std::vector<std::string>& notes, int room) const {
+    std::vector<std::string> lines;
+    for (const std::string& note : notes) {
+      std::istringstream words(note);
+      words >> lines.emplace_back();
+      for (std::string word; words >> word;) {
+        if (letters.width(lines.back() + " " + word, note_pen()) <= room) {
+          lines.back() += " " + word;
+        } else {
+          lines.push_back(letters.shortened(word, room, note_pen()));
+        }
+      }
+    }
+    return lines;
+  }
+
   // Centred under the area.
   void write_caption(Image& page, Rect area, int room, std::vector<Line> lines) const {
     int top = area.y1 + gap / 2;
@@ -143,30 +169,41 @@ class Typesetter {
   Lettering letters;
 };
 
-// Fills in all but the room for footnotes. Returns the width that a caption may have.
-int arrange(FigureLayout& layout, const std::vector<Inset>& insets, Size inset, Size frame,
-            const Typesetter& type) {
+// Fills in all but the room for footnotes. Returns the width that a caption may have. In a table each cell
+// keeps its place, and the reference lies under the picture.
+int arrange(FigureLayout& layout, const std::vector<Inset>& insets, Size inset, const Sheet& sheet,
+            int table_columns, const Typesetter& type) {
+  const Size frame = sheet.frame;
+  const bool is_table = table_columns > 0 && std::ssize(sheet.cells) > table_columns;
   int column = inset.width, lines = 1;
   for (const Inset& each : insets) {
     lines = std::max(lines, static_cast<int>(each.caption.size()));
     for (const Line& words : each.caption)
       column = std::max(column, std::min(type.width(words), 16 * type.line));
   }
-  const int count = static_cast<int>(insets.size());
-  const int columns = divide_up(count, count <= 3 ? 1 : static_cast<int>(std::ceil(std::sqrt(count / 2.0))));
+  const int count = static_cast<int>(is_table ? sheet.cells.size() : insets.size());
+  const int columns =
+      is_table ? table_columns
+               : divide_up(count, count <= 3 ? 1 : static_cast<int>(std::ceil(std::sqrt(count / 2.0))));
   const int rows = divide_up(count, columns), pitch = inset.height + lines * type.line + 2 * type.gap;
 
   // The picture is as high as the insets, unless that would make it far wider than they are.
-  const double scale = std::min(1.0 * ((rows - 1) * pitch + inset.height) / frame.height,
-                                1.0 * std::max(columns, 2) * column / frame.width);
+  const bool shares_column = is_table && !insets.front().index;
+  const double scale =
+      std::min(1.0 * ((rows - (shares_column ? 2 : 1)) * pitch + inset.height) / frame.height,
+               1.0 * std::max(columns, 2) * column / frame.width);
   const auto side = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
-  const int margin = type.gap, first_column = std::max(side(frame.width), 6 * type.line);
+  const int margin = type.gap,
+            first_column = std::max(side(frame.width), shares_column ? column : 6 * type.line);
   const int left = margin + (first_column - side(frame.width)) / 2;
   layout.picture = {left, margin, left + side(frame.width), margin + side(frame.height)};
   const int start = margin + first_column + 2 * type.gap;
-  for (int i = 0; i < count; ++i) {
-    const int x = start + (i % columns) * (column + type.gap) + (column - inset.width) / 2;
-    const int y = margin + (i / columns) * pitch;
+  for (int i = 0; i < std::ssize(insets); ++i) {
+    const std::optional<int> place = is_table ? insets[i].index : i;
+    const int x = place ? start + (*place % columns) * (column + type.gap) + (column - inset.width) / 2
+                        : margin + (first_column - inset.width) / 2;
+    const int row = place ? *place / columns : divide_up(side(frame.height) + pitch - inset.height, pitch);
+    const int y = margin + row * pitch;
     layout.insets.push_back({x, y, x + inset.width, y + inset.height});
   }
   layout.page = {start + columns * (column + type.gap), rows * pitch + margin};
@@ -188,13 +225,17 @@ DrawnFigure draw_figure(Backend& backend, const Sheet& sheet, const FigureOption
       options.zoom > 0 ? options.zoom : divide_up(least_inset_side, std::max(crop.width(), crop.height()));
   const std::vector<Inset> insets = insets_of(sheet, options);
   const int64_t longest = int64_t{std::max(crop.width(), crop.height())} * zoom;
-  if (longest > max_image_side || 2 * longest * longest * std::ssize(insets) > most_page_pixels)
+  if (longest > max_image_side ||
+      2 * longest * longest * (options.columns > 0 ? std::ssize(sheet.cells) + 1 : std::ssize(insets)) >
+          most_page_pixels)
     throw Error("the figure would be too large; choose a smaller crop or zoom");
   const Size inset{crop.width() * zoom, crop.height() * zoom};
   const Typesetter type(inset);
-  const int room = arrange(layout, insets, inset, sheet.frame, type);
+  const int room = arrange(layout, insets, inset, sheet, options.columns, type);
 
-  const std::vector<std::string> notes = footnotes_of(sheet, options, zoom);
+  layout.footnotes = footnotes_of(sheet, options, zoom);
+  const std::vector<std::string> notes =
+      type.lines_of(layout.footnotes, std::max(layout.page.width - 2 * type.gap, 30 * type.line));
   int note_top = layout.page.height - type.gap;
   for (const std::string& note : notes) {
     layout.page.width = std::max(layout.page.width, type.letters.width(note, type.note_pen()) + 2 * type.gap);

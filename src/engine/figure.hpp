@@ -14,6 +14,7 @@ struct FigureOptions {
   int zoom = 0;                         // 0 leaves it to the crop's size.
   ScoreOptions scoring = {};            // For the footnote.
   std::vector<std::string> times = {};  // For each cell, as text.
+  int columns = 0;  // The cells form a table this wide, as a sweep's do. 0 leaves it to their number.
 };
 
 // Where things lie in a figure.
@@ -22,6 +23,7 @@ struct FigureLayout {
   Rect picture;
   std::vector<Rect> insets;  // The reference's comes first. Cells with no picture have none.
   int zoom = 1;
+  std::vector<std::string> footnotes;  // They also say what is left out, and why.
 };
 
 struct DrawnFigure {

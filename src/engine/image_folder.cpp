@@ -47,6 +47,24 @@ ImageFolder list_images(const fs::path& folder) {
   return listed;
 }
 
+FolderPairs pair_by_name(const ImageFolder& references, const ImageFolder& images) {
+  FolderPairs found;
+  for (const auto& [name, file] : references.images) {
+    if (images.images.contains(name)) {
+      found.pairs.push_back({file, images.images.at(name)});
+    } else {
+      found.unpaired.push_back({file, images.path});
+    }
+  }
+  for (const auto& [name, file] : images.images) {
+    if (!references.images.contains(name)) found.unpaired.push_back({file, references.path});
+  }
+  if (found.pairs.empty())
+    throw Error("no image in " + images.path.string() + " has the name of one in " +
+                references.path.string());
+  return found;
+}
+
 FolderPlace step_in_folder(const fs::path& file, int steps) {
   const std::vector<fs::path> images = images_in(file.parent_path());
   if (images.empty()) throw Error("there is no image in the folder " + file.parent_path().string());

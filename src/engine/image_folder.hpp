@@ -20,6 +20,22 @@ struct ImageFolder {
 // Throws if there is no image, or two share a name.
 ImageFolder list_images(const std::filesystem::path& folder);
 
+struct Unpaired {
+  std::filesystem::path file, missing_from;
+};
+
+struct FolderPairs {
+  struct Pair {
+    std::filesystem::path reference, image;
+  };
+
+  std::vector<Pair> pairs;
+  std::vector<Unpaired> unpaired;  // The references come first.
+};
+
+// Throws if there is no pair.
+FolderPairs pair_by_name(const ImageFolder& references, const ImageFolder& images);
+
 // The image that lies so many places after `file` in its folder, going round at the ends.
 struct FolderPlace {
   std::filesystem::path file;

@@ -293,11 +293,6 @@ Inspection inspect(Backend& backend, const Job& asked, Mode mode, const Inspecti
   return inspection;
 }
 
-Inspection inspect(Backend& backend, const Candidate& candidate, const InspectionOptions& options,
-                   const std::stop_token& stop) {
-  return inspect(backend, job_of(candidate), candidate.mode, options, stop);
-}
-
 Job screen_job_of(const Candidate& candidate) {
   return {std::make_shared<const Pipeline>(
               lower_for_screen(candidate.graph, infos_of(candidate.inputs), candidate.node)),

@@ -71,9 +71,6 @@ struct InspectionOptions {
 // For a chosen card the job needs no input images.
 Inspection inspect(Backend& backend, const Job& asked, Mode mode, const InspectionOptions& options = {},
                    const std::stop_token& stop = {});
-// The kernels that race() times. For those that draw the window's picture, inspect screen_job_of().
-Inspection inspect(Backend& backend, const Candidate& candidate, const InspectionOptions& options = {},
-                   const std::stop_token& stop = {});
 
 Job screen_job_of(const Candidate& candidate);
 

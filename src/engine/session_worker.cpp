@@ -288,6 +288,10 @@ void SessionWorker::run_studies(Pace pace) {
       const SteadyCatalog steady;
       study->order.run(*backend_, either.get_token());
     } catch (const Cancelled&) {
+      // One that stopped unasked gives way to the others.
+      const std::scoped_lock lock(mailbox_.mutex);
+      if (!either.stop_requested() && std::erase(mailbox_.studies, study) > 0)
+        mailbox_.studies.push_back(study);
       continue;
     } catch (const std::exception& error) {
       study->order.fail(message_of(error));

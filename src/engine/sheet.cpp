@@ -10,6 +10,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "engine/alignment.hpp"
+#include "engine/race.hpp"
+#include "graph/input_settings.hpp"
 #include "graph/validate.hpp"
 
 namespace fuselab {
@@ -32,11 +34,13 @@ Candidate essence_of(Candidate candidate) {
   return candidate;
 }
 
-// The image of a candidate that is just an input node.
+// The image of a candidate that is just an input node, with no levels.
 SharedImage plain_image(const Candidate& candidate) {
   const std::vector<std::string> inputs = candidate.graph.ids_of(input_filter);
   const auto index = static_cast<size_t>(std::ranges::find(inputs, candidate.node) - inputs.begin());
-  return index < std::min(inputs.size(), candidate.inputs.size()) ? candidate.inputs[index] : nullptr;
+  if (index >= std::min(inputs.size(), candidate.inputs.size())) return nullptr;
+  const InputLevels levels = typed_levels(*candidate.graph.find(candidate.node));
+  return levels.black == 0 && levels.white == 1 ? candidate.inputs[index] : nullptr;
 }
 
 Size overview_size(Size size) {
@@ -66,7 +70,12 @@ struct SheetMaker::Entry {
     } catch (const Error& error) {
       cell = {};
       cell.error = error.what();
+      note_failure(error);
     }
+  }
+
+  void note_failure(const Error& error) {
+    may_succeed_later |= dynamic_cast<const OutOfMemory*>(&error) != nullptr;
   }
 
   const SharedImage& computed(Backend& backend, const std::stop_token& stop) {
@@ -89,10 +98,9 @@ struct SheetMaker::Entry {
                                : screen_pixels(backend, computed(backend, stop), wanted, size, stop)};
   }
 
-  void forget_other_scores(const SheetRequest& request) {
-    const ScoreOptions asked{request.luma, request.region};
-    if (scored_against == request.reference && scoring == asked) return;
-    scored_against = request.reference;
+  void forget_other_scores(const SharedImage& reference, const ScoreOptions& asked) {
+    if (scored_against == reference && scoring == asked) return;
+    scored_against = reference;
     scoring = asked;
     cell.scores.reset();
     cell.warning.clear();
@@ -112,6 +120,7 @@ struct SheetMaker::Entry {
       cell.scores = score_images(backend, scored_against, image, options, stop);
     } catch (const Error& error) {
       cell.warning = std::string("No score: ") + error.what();
+      note_failure(error);
     }
   }
 
@@ -121,6 +130,7 @@ struct SheetMaker::Entry {
   SheetCell cell;
   SharedImage scored_against;
   ScoreOptions scoring;
+  bool may_succeed_later = false;  // The next sheet then starts it afresh.
 };
 
 SheetMaker::SheetMaker() = default;
@@ -133,14 +143,26 @@ std::shared_ptr<SheetMaker::Entry> SheetMaker::entry_for(const Candidate& candid
   return known != entries_.end() ? *known : std::make_shared<Entry>(std::move(essence));
 }
 
+SharedImage SheetMaker::reference_of(Backend& backend, const SheetRequest& request,
+                                     const std::stop_token& stop) {
+  if (std::pair asked{request.reference, request.reference_levels}; asked != reference_as_asked_) {
+    reference_ = asked.first ? with_levels(backend, asked.first, asked.second, stop) : nullptr;
+    reference_as_asked_ = std::move(asked);
+  }
+  return reference_;
+}
+
 Sheet SheetMaker::make(Backend& backend, const SheetRequest& request,
                        const std::function<void(const Sheet&)>& so_far, const std::stop_token& stop) {
   if (std::exchange(device_, backend.device()) != device_) entries_.clear();
+  std::erase_if(entries_, [](const auto& entry) { return entry->may_succeed_later; });
+  const SharedImage reference = reference_of(backend, request, stop);
   const size_t first = request.reference ? 1 : 0;  // Of the candidates among the entries.
   std::vector<std::shared_ptr<Entry>> entries;
-  if (request.reference) entries.push_back(entry_for(candidate_of_image({}, request.reference)));
+  if (request.reference) entries.push_back(entry_for(candidate_of_image({}, reference)));
   for (const Candidate& candidate : request.candidates) {
-    entries.emplace_back(entry_for(candidate))->forget_other_scores(request);
+    entries.emplace_back(entry_for(candidate))
+        ->forget_other_scores(reference, {request.luma, request.region});
   }
   entries_ = std::move(entries);
 
@@ -164,12 +186,12 @@ Sheet SheetMaker::make(Backend& backend, const SheetRequest& request,
   };
   publish();
 
-  // All compile side by side. The newest request is served first, so the first to run is asked for last.
-  for (size_t i = entries_.size(); i-- > 0;) {
-    Entry& entry = *entries_[i];
-    if (entry.job.pipeline && !entry.cell.overview)
-      entry.attempt([&] { backend.prepare(entry.job, entry.candidate.mode); });
+  std::vector<ComingRun> coming;
+  for (const auto& entry : entries_) {
+    if (!entry->cell.overview && entry->cell.error.empty())
+      coming.push_back({entry->job, entry->candidate.mode});
   }
+  compile_side_by_side(backend, coming);
   size_t bytes = 0;
   for (size_t i = 0; i < entries_.size(); ++i) {
     Entry& entry = *entries_[i];
@@ -266,6 +288,15 @@ Rect busiest_part(const Image& overview, Size frame, Size size) {
   return best;
 }
 
+SharedImage with_levels(Backend& backend, const SharedImage& image, const NodeParams& levels,
+                        const std::stop_token& stop) {
+  Candidate input = candidate_of_image({}, image);
+  input.graph.nodes.front().params = levels;
+  if (plain_image(input)) return image;
+  return std::make_shared<const Image>(
+      std::move(backend.run(job_of(input), Mode::fused, stop).outputs.front()));
+}
+
 SharedImage screen_pixels(Backend& backend, const SharedImage& image, Rect part, Size size,
                           const std::stop_token& stop) {
   const ImageInfo& info = image->info();
@@ -273,7 +304,7 @@ SharedImage screen_pixels(Backend& backend, const SharedImage& image, Rect part,
   if (!crops && !resizes && info.depth == Depth::u8 && info.samples() == 4 && !info.linear) return image;
 
   Candidate shown = candidate_of_image({}, image);
-  const auto append = [&](const char* filter, decltype(Node::params) params) {
+  const auto append = [&](const char* filter, NodeParams params) {
     Node& node = shown.graph.nodes.emplace_back();
     node.id = node.filter = filter;
     node.inputs = {std::exchange(shown.node, filter)};

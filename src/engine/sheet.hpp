@@ -13,6 +13,8 @@
 
 namespace fuselab {
 
+using NodeParams = decltype(Node::params);
+
 // A picture with no longer side is kept whole.
 constexpr int overview_side = 1024;
 
@@ -51,6 +53,7 @@ struct SheetRequest {
   bool luma = false;
   Rect detail = {};  // The part of large pictures to keep at full resolution.
   bool pictures_only = false;
+  NodeParams reference_levels = {};  // For with_levels(), if the reference is an input's image.
 
   bool operator==(const SheetRequest&) const = default;
 };
@@ -69,8 +72,11 @@ class SheetMaker {
   struct Entry;
 
   std::shared_ptr<Entry> entry_for(const Candidate& candidate) const;
+  SharedImage reference_of(Backend& backend, const SheetRequest& request, const std::stop_token& stop);
 
   std::vector<std::shared_ptr<Entry>> entries_;
+  std::pair<SharedImage, NodeParams> reference_as_asked_;
+  SharedImage reference_;
   std::string device_;
 };
 
@@ -86,6 +92,9 @@ std::string describe_part(Rect part);
 Rect scaled_part(Rect part, Size from, Size to);
 // The part of that size, in the frame's pixels, which has the most detail.
 Rect busiest_part(const Image& overview, Size frame, Size size);
+// What an input node with these parameters makes of the image: the same one, unless they set levels.
+SharedImage with_levels(Backend& backend, const SharedImage& image, const NodeParams& levels,
+                        const std::stop_token& stop = {});
 // A part of any image as the screen would show it, at `size`, with four bytes to a pixel.
 SharedImage screen_pixels(Backend& backend, const SharedImage& image, Rect part, Size size,
                           const std::stop_token& stop = {});

@@ -61,6 +61,12 @@ TEST(Document, AnotherImageIsUnsavedWorkOnlyInAGraphWithAFile) {
   EXPECT_TRUE(named.has_unsaved_work());
 }
 
+TEST(Document, AChoiceOfTheGraphsPlanIsUnsavedWork) {
+  Document untitled(parse_chain("invert"));
+  untitled.graph().plan["tuning"] = "off";
+  EXPECT_TRUE(untitled.has_unsaved_work());
+}
+
 TEST(GraphEdits, RemovingANodeHealsTheChain) {
   Graph graph = parse_chain("gamma | invert");
   remove_node(graph, "gamma");

@@ -83,6 +83,30 @@ TEST_F(Matching, SaysWhyItFailed) {
   EXPECT_TRUE(testing::mentions(run.reason(), {"gamma.gamma", "lower number"}));
 }
 
+TEST_F(Matching, GivesWayToOtherStudies) {
+  // Run to its end, this search would take many turns.
+  lab.open(parse_chain("gamma 3 | bilateral"));
+  const auto image = std::make_shared<Image>(ImageInfo{{1024, 1024}, Layout::grey});
+  std::fill_n(image->data(), image->info().bytes(), std::byte{100});
+  order.judged = {{}, without_layout(lab.graph()), {image}, "bilateral"};
+  order.varied = {{"gamma", "gamma"}, {"bilateral", "sigma_range"}, {"bilateral", "sigma_space"}};
+  order.reference = image;
+  run.start(order);
+  Study<int, int> other(lab.session, Pace::at_rest, [](int question, const auto&) { return question; });
+  other.ask(1);
+  update_until(false, [&] { return !other.is_working(); });
+  run.update(false);
+  EXPECT_FALSE(other.is_working());
+  EXPECT_EQ(run.status(), Status::searching);
+}
+
+TEST_F(Matching, AppliesTheLevelsOfAnInputThatIsItsReference) {
+  order.reference_levels = order.judged.graph.find("input")->params = {{"white", 0.7}};
+  run.start(order);
+  finish();
+  EXPECT_NEAR(gamma(), 1, 0.02);
+}
+
 TEST(Ticks, FollowTheGraphAndAreSavedWithTheGrid) {
   Graph graph = parse_chain("bilateral | median");
   ViewState view;

@@ -22,7 +22,7 @@ class Inspecting : public ::testing::Test {
   }
 
   Inspection planned(const std::string& chain, Mode mode = Mode::fused) {
-    return inspect(*cpu, candidate(chain, mode), {.card = "rtx3060", .compile = false});
+    return inspect(*cpu, job_of(candidate(chain, mode)), mode, {.card = "rtx3060", .compile = false});
   }
 
   static double number(const InspectedKernel& kernel, const char* key) {
@@ -94,7 +94,7 @@ TEST_F(Inspecting, FilterHeadersComeBeforeTools) {
 }
 
 TEST_F(Inspecting, NvrtcGivesRegistersAndPtxAndNothingPassesForMeasured) {
-  const Inspection inspection = inspect(*cpu, candidate("invert"), {.card = "a100"});
+  const Inspection inspection = inspect(*cpu, job_of(candidate("invert")), Mode::fused, {.card = "a100"});
   if (inspection.note.find("install") != std::string::npos) GTEST_SKIP() << inspection.note;
   const InspectedKernel& kernel = inspection.kernels.at(0);
   EXPECT_FALSE(inspection.on_this_gpu);

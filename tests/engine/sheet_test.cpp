@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/text.hpp"
+#include "engine/choice_race.hpp"
 #include "engine/figure.hpp"
 #include "engine/lettering.hpp"
 #include "graph/chain.hpp"
@@ -101,6 +103,53 @@ TEST_F(Sheets, FiguresEnlargeTheCropOfALargePictureExactly) {
   EXPECT_EQ(wrong, 0);
   EXPECT_THROW(draw_figure(backend, sheet, {{1200, 0, 1230, 10}}), Error);
   EXPECT_THROW(draw_figure(backend, sheet, {crop, 512}), Error);
+}
+
+TEST_F(Sheets, TryAgainAfterALackOfMemory) {
+  const SheetRequest request{{filtered("gamma 2")}, image};
+  script.out_of_memory = true;
+  script.fail("measure fused");
+  EXPECT_TRUE(testing::mentions(maker.make(backend, request).cells[0].error, {"full"}));
+  script.fail("");
+  const SheetCell cell = maker.make(backend, request).cells[0];
+  EXPECT_TRUE(cell.error.empty() && cell.overview && cell.scores && cell.us);
+}
+
+TEST_F(Sheets, KeepAnInputsLevelsInItsCellAndAsTheReference) {
+  Candidate input = filtered("gamma", "input");
+  const NodeParams levels = input.graph.find("input")->params = {{"white", 0.5}};
+  SheetRequest request{{input}, image};
+  EXPECT_LT(maker.make(backend, request).cells[0].scores.value_or(Scores{.psnr = 99}).psnr, 20);
+  request.reference_levels = levels;
+  EXPECT_GT(maker.make(backend, request).cells[0].scores.value_or(Scores{}).psnr, 99);
+}
+
+TEST_F(Sheets, FiguresOfATableKeepItsColumnsAndSayWhatTheyLack) {
+  SheetRequest request{std::vector(16, filtered("invert")), image};
+  request.candidates[1] = filtered("gamma", "lost");
+  request.candidates[2] = filtered("resize 2");
+  Sheet sheet = maker.make(backend, request);
+  sheet.warning = "Half a pixel is amiss.";
+  const FigureLayout layout =
+      draw_figure(backend, sheet, {.crop = {0, 0, 8, 8}, .zoom = 2, .columns = 4}).layout;
+  const std::vector<Rect>& insets = layout.insets;
+  ASSERT_EQ(insets.size(), 16);  // The reference's, and none for the second cell.
+  for (size_t cell = 4; cell < 16; ++cell) EXPECT_EQ(insets[cell].x0, insets[4 + cell % 4].x0);
+  EXPECT_EQ(insets[2].x0, insets[6].x0);
+  EXPECT_GT(insets[0].y0, layout.picture.y1);
+  EXPECT_LE(insets[0].y0, insets[15].y0);
+  EXPECT_LT(insets[0].x1, insets[1].x0);
+  EXPECT_TRUE(testing::mentions(joined(layout.footnotes), {"Half a pixel", "left out", "lost", "80x60"}));
+}
+
+TEST_F(Sheets, ARaceTimesTheJobsThatItIsGiven) {
+  const Candidate candidate = filtered("bilateral 1");
+  const auto bytes_written = [&](const RaceOptions& options) {
+    const ChoiceRace result = race_choice(backend, candidate, {"bilateral", "method"}, options);
+    return result.entries.at(0).report.kernels.back().bytes_written;
+  };
+  const auto deep = [](const Candidate& rival) { return job_of(rival, Depth::u16); };
+  EXPECT_EQ(bytes_written({.job_for = deep}), 2 * bytes_written({}));
 }
 
 TEST(BusiestPart, LiesWhereTheDetailIs) {

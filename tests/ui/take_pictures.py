@@ -1,14 +1,16 @@
-"""Takes the pictures of docs/guide.md, by doing its three jobs on the built-in test image.
+"""Takes the pictures of docs/guide.md, by doing its jobs on the built-in test image.
 
     python3 tests/ui/take_pictures.py build/release/fuselab docs/images [JOB...]
 
-fuselab-cli must lie beside the program. The jobs are denoise, upscale and look.
+fuselab-cli must lie beside the program. The jobs are denoise, upscale, look (editor.png) and kernels.
+It uses the display that DISPLAY names, which must be no smaller than the window, or else starts an Xvfb.
 """
 
 from __future__ import annotations
 
 import argparse
 import contextlib
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -108,16 +110,28 @@ class Studio:
             window.key("Home")
             self.shoot(window, "editor.png")
 
+    def kernels(self) -> None:
+        # On the whole test image, as a small one would show little but the cost of a launch.
+        with self.window("--chain", "gaussian 1.5 | unsharp | gamma") as window:
+            window.key("s")
+            window.key("1")
+            window.key("i")
+            window.click("page/Roofline")
+            window.find("plot/roofline")
+            self.shoot(window, "kernels.jpg")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("jobs", nargs="*", default=["denoise", "upscale", "look"])
+    parser.add_argument("jobs", nargs="*", default=["denoise", "upscale", "look", "kernels"])
     parser.add_argument("--size", default="1280x720")
     parser.add_argument("--scale", default="1")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, virtual_display(options.size) as display:
+    given = os.environ.get("DISPLAY")
+    screen = contextlib.nullcontext(given) if given else virtual_display(options.size)
+    with tempfile.TemporaryDirectory() as folder, screen as display:
         environment = {"DISPLAY": display, "FUSELAB_SCALE": options.scale}
         studio = Studio(options.program, Path(folder), options.output, environment, options.size)
         for job in options.jobs:

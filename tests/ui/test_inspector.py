@@ -68,6 +68,21 @@ class WindowTest(WindowCase):
         state = window.settle()
         self.assertEqual((places(state, "tile"), state["launches"]), ([], launches))
 
+    def test_numbers_are_stale_during_a_drag(self) -> None:
+        window = self.start_on_cpu("bilateral 1")
+        window.key("k")
+        window.click("race/method")
+        window.find("raced/measured")
+        window.find("fact/grid derived")
+        window.move("slider/sigma_range")
+        window.press()
+        window.move(window.find("slider/sigma_range", 0.7))
+        window.find("fact/grid stale")
+        window.find("raced/pending")
+        window.release()
+        window.find("fact/grid derived")
+        window.find("raced/measured")
+
     def test_a_forced_cut_shows_on_its_wire_and_is_undone_and_saved(self) -> None:
         window = self.start_on_cpu("invert | gamma 2")
         self.assertEqual(places(window.state(), "cut"), [])

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
 import random
 import re
+import subprocess
 import time
 import unittest
 
@@ -176,6 +178,18 @@ class WindowTest(WindowCase):
         window.click("choice/align")
         window.click("option/center")
         window.find("sheet/warning")
+
+    def test_quit_waits_for_a_figure_whose_cells_are_being_computed(self) -> None:
+        write_npy(self.folder / "large.npy", 384, 256, scene(384, 256))
+        window = self.start("large.npy", "--chain", "bilateral", "--backend", "cpu")
+        window.key("shift+t")
+        window.key("ctrl+t")
+        window.wait("a first cell", lambda state: any(crop_of(state)) if marked(state, "crop") else False)
+        window.key("ctrl+shift+e")
+        window.enter("figure.png")
+        subprocess.run(["xdotool", "key", "ctrl+q"], env={**os.environ, **self.environment}, check=True)
+        self.assertEqual(window.process.wait(window.timeout), 0)
+        self.assertGreater(read_png(self.folder / "figure.png")[0], 4 * 400)
 
     def test_methods_and_files_in_the_grid(self) -> None:
         window = self.start("noisy.npy", "--chain", "bilateral")

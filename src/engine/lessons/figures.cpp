@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <ranges>
 
 #include "backend/instruments.hpp"
 #include "backend/job_for_mode.hpp"
@@ -15,6 +14,7 @@
 #include "cpu/cpu_backend.hpp"
 #include "engine/inspection.hpp"
 #include "engine/lessons/library.hpp"
+#include "engine/race.hpp"
 #include "engine/scores.hpp"
 #include "engine/test_image.hpp"
 
@@ -260,20 +260,21 @@ Pipeline lowered(const Setup& setup) {
                  setup.image ? lowered(*setup.image, test_image).outputs.front().info : test_image);
 }
 
-// All compile side by side. The newest request is served first, so the first to run is asked for last.
 void start_compiling(Backend& backend, std::span<const Figure> figures) {
-  for (const Figure& figure : std::views::reverse(figures)) {
-    for (const Case& one : std::views::reverse(figure.cases)) {
-      for (const Trial& trial : std::views::reverse(one.trials)) {
+  std::vector<ComingRun> runs;
+  for (const Figure& figure : figures) {
+    for (const Case& one : figure.cases) {
+      for (const Trial& trial : one.trials) {
         if (trial.setup.on != Processor::gpu) continue;
         try {
-          backend.prepare({std::make_shared<const Pipeline>(lowered(trial.setup)), {}}, trial.setup.mode);
+          runs.push_back({{std::make_shared<const Pipeline>(lowered(trial.setup)), {}}, trial.setup.mode});
         } catch (const Error&) {
           continue;  // The trial itself will report it.
         }
       }
     }
   }
+  compile_side_by_side(backend, runs);
 }
 
 bool is_live(const CaseResult& result) { return !result.is_recorded && result.error.empty(); }
