@@ -5,7 +5,6 @@
 #include "app/bars.hpp"
 #include "app/param_controls.hpp"
 #include "app/widgets.hpp"
-#include "engine/inspection.hpp"
 #include "graph/plan_choices.hpp"
 
 namespace fuselab {

@@ -52,6 +52,12 @@ Job job_of(const Candidate& candidate, Depth depth) {
 
 Job job_of(const Candidate& candidate) { return job_of(candidate, depth_of(candidate)); }
 
+Job screen_job_of(const Candidate& candidate) {
+  return {std::make_shared<const Pipeline>(
+              lower_for_screen(candidate.graph, infos_of(candidate.inputs), candidate.node)),
+          candidate.inputs};
+}
+
 uint64_t fingerprint_of(const Pipeline& pipeline) {
   Hasher hasher;
   hasher.add(pipeline.shape);

@@ -38,6 +38,8 @@ Graph graph_ending_at(Graph graph, const std::string& node);
 Job job_of(const Candidate& candidate, Depth depth);
 // At its own depth.
 Job job_of(const Candidate& candidate);
+// As the window draws it, and so times it.
+Job screen_job_of(const Candidate& candidate);
 
 // Equal for pipelines that make the same pixels and reports from the same images, as before and after adding
 // an unwired node.

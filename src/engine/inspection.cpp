@@ -9,7 +9,6 @@
 #include "compiler/emit.hpp"
 #include "compiler/kernel_arguments.hpp"
 #include "compiler/kernel_headers.hpp"
-#include "compiler/lower.hpp"
 #include "compiler/passes.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -291,12 +290,6 @@ Inspection inspect(Backend& backend, const Job& asked, Mode mode, const Inspecti
         inspector.examine(kernel, gpu != nullptr ? timed.kernels.at(k).us : kernel.schedule.us));
   }
   return inspection;
-}
-
-Job screen_job_of(const Candidate& candidate) {
-  return {std::make_shared<const Pipeline>(
-              lower_for_screen(candidate.graph, infos_of(candidate.inputs), candidate.node)),
-          candidate.inputs};
 }
 
 std::vector<SourceFile> headers_called_by(std::string_view source, bool with_tools) {

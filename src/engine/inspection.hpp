@@ -72,8 +72,6 @@ struct InspectionOptions {
 Inspection inspect(Backend& backend, const Job& asked, Mode mode, const InspectionOptions& options = {},
                    const std::stop_token& stop = {});
 
-Job screen_job_of(const Candidate& candidate);
-
 struct SourceFile {
   std::string path;
   std::string text;

@@ -112,7 +112,7 @@ class Studio:
 
     def kernels(self) -> None:
         # On the whole test image, as a small one would show little but the cost of a launch.
-        with self.window("--chain", "gaussian 1.5 | unsharp | gamma") as window:
+        with self.window("--chain", "gaussian 1.5 | unsharp | gamma 0.9") as window:
             window.key("s")
             window.key("1")
             window.key("i")
