@@ -15,6 +15,14 @@ using Status = MatchRun::Status;
 
 constexpr std::array most_steps{16, 6};  // For one parameter, and for each of two.
 
+// Each cell's time, and whether it has scores.
+std::vector<std::pair<std::optional<double>, bool>> plotted_numbers(const Sheet& sheet) {
+  std::vector<std::pair<std::optional<double>, bool>> numbers;
+  numbers.reserve(sheet.cells.size());
+  for (const SheetCell& cell : sheet.cells) numbers.emplace_back(cell.us, cell.scores.has_value());
+  return numbers;
+}
+
 }  // namespace
 
 std::vector<Command> TunePanel::commands() {
@@ -132,7 +140,10 @@ void TunePanel::draw_sweep(const ImRect& well) {
     item_tooltip("Narrows the ranges to the neighbours of the adopted cell. Click a cell first.");
     ImGui::EndDisabled();
   };
-  if (const std::optional<CellEvent> event = sheet_.draw(well, items, look, draw_buttons)) {
+  const auto plotted = plotted_numbers(sheet_.sheet());
+  const std::optional<CellEvent> event = sheet_.draw(well, items, look, draw_buttons);
+  if (plotted_numbers(sheet_.sheet()) != plotted) WindowSystem::wake();  // The plots follow a frame later.
+  if (event) {
     adopt(sweep, event->cell);
     if (event->kind == CellEvent::Kind::double_click) lab_.view.mode = ViewMode::single;
   }
