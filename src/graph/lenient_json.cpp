@@ -74,6 +74,21 @@ size_t end_of_string(std::string_view text, size_t start) {
   return at + 1;
 }
 
+[[noreturn]] void refuse_values_from(std::string_view text, size_t offset) {
+  fail_at(text, offset, "the limit is " + counted(max_json_values, "value"));
+}
+
+// Refuses most texts that have too many values, in a small part of the time that reading their tokens takes.
+void check_commas(std::string_view text) {
+  size_t commas = 0;
+  for (size_t at = 0, size = text.size(); at < size; ++at) {
+    const char c = text[at];
+    if (c == ',' && ++commas > max_json_values) refuse_values_from(text, at);
+    if (c == '"') at = end_of_string(text, at) - 1;
+    if (c == '/' || c == '#') at = std::max(at + 1, end_of_comment(text, at)) - 1;
+  }
+}
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_in_word(char c) {
@@ -150,7 +165,7 @@ class StrictText {
     // A value comes with at most a key, a colon, a comma and a closing bracket.
     const bool is_counted = token == "," || token == "[" || token == "{";
     if ((is_counted && ++values_ > max_json_values) || origins_.size() > 5 * max_json_values) {
-      fail(token, "the limit is " + counted(max_json_values, "value"));
+      refuse_values_from(typed_, offset_of(token));
     }
     origins_.push_back({strict_.size(), offset_of(token)});
     // A space keeps two words apart that only a comment parted.
@@ -201,6 +216,7 @@ Json parse_lenient_json(std::string_view bytes) {
   if (bytes.size() > max_json_bytes) throw Error("the file is larger than 16 MiB, which is the limit");
   const std::string text = as_utf8(bytes);
   if (trimmed(text).empty()) throw Error("the file is empty");
+  if (text.size() > max_json_values) check_commas(text);
   const StrictText strict(text);
   try {
     return Json::parse(strict.text());
