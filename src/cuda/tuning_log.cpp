@@ -19,16 +19,17 @@ bool is_sound(const Tiling& tiling) {
 
 TuningLog::TuningLog(std::filesystem::path path) : path_(std::move(path)) {
   std::ifstream file(path_);
-  for (std::string line; std::getline(file, line);) {
+  // A line that a full disk cut short has no end, or runs into the next one. Its last number may be wrong.
+  for (std::string line; std::getline(file, line) && !file.eof();) {
     std::istringstream words(line);
     std::string kind;
     uint64_t key = 0;
     int first = 0;
     if (!(words >> kind >> key >> first)) continue;
-    if (kind == "plan") eagerness_percent_[key] = first;
+    if (kind == "plan" && words.eof() && first >= 0) eagerness_percent_[key] = first;
     Tiling tiling{static_cast<Staging>(first), {}};
     words >> tiling.tile.width >> tiling.tile.height >> tiling.threads >> tiling.register_budget;
-    if (kind == "kernel" && words && is_sound(tiling)) experience.fastest[key] = tiling;
+    if (kind == "kernel" && words && words.eof() && is_sound(tiling)) experience.fastest[key] = tiling;
   }
 }
 

@@ -138,6 +138,13 @@ TEST_F(Compiling, RequestsThatNobodyWantsAreDropped) {
   EXPECT_LT(queue.compiles(), stale / 2);
 }
 
+TEST_F(Compiling, TheTuningLogSkipsLinesThatWereCutShort) {
+  const TuningLog log(folder.with_file(
+      "log", "kernel 1 0 32 8 256 6plan 2 130\nplan 3 1plan 4 130\nplan 5 -7\nkernel 6 0 32 8 256 12"));
+  EXPECT_TRUE(log.experience.fastest.empty());
+  for (const uint64_t plan : {2, 3, 4, 5}) EXPECT_FALSE(log.eagerness(plan));
+}
+
 TEST_F(Compiling, TheTuningLogKeepsWinnersAndSkipsNonsense) {
   const std::string path =
       folder.with_file("log", "kernel 1 0 30 8 256 64\nkernel 2 9 32 8 256 64\nkernel 3 1\n\xff\n");
