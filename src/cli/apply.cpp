@@ -1,64 +1,57 @@
 // fuselab-cli apply: runs a graph on image files.
+#include <malloc.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <chrono>
+#include <climits>
 #include <cmath>
+#include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/file_jobs.hpp"
+#include "cli/interruption.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/refusal_report.hpp"
-#include "compiler/lower.hpp"
-#include "graph/input_settings.hpp"
+#include "core/text.hpp"
+#include "engine/batch.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab::cli {
 namespace {
 
-struct LoadedJob {
-  Job job;
-  ImageFacts facts;  // Of the first input, whose depth and EXIF the outputs take.
-};
+using Status = JobOutcome::Status;
 
-LoadedJob load_job(const FileJob& files, const Graph& graph, const ApplyOptions& options,
-                   const Console& console) {
-  Job job;
-  ImageFacts first;
-  const std::vector<std::string> ids = graph.ids_of(input_filter);
-  for (size_t i = 0; i < ids.size(); ++i) {
-    auto [image, facts] =
-        load_with_facts(files.inputs[i], {options.ignore_profile || ignores_profile(*graph.find(ids[i]))});
-    for (const std::string& note : facts.notes) console.note(note);
-    job.inputs.push_back(std::make_shared<const Image>(std::move(image)));
-    if (i == 0) first = std::move(facts);
-  }
-  std::vector<Depth> depths;
-  depths.reserve(files.outputs.size());
-  for (const auto& path : files.outputs)
-    depths.push_back(output_depth(path, first.file_depth, options.depth));
-  try {
-    job.pipeline = std::make_shared<const Pipeline>(lower(graph, infos_of(job.inputs), depths));
-  } catch (const Error& error) {
-    if (files.inputs.empty()) throw;
-    throw Error("cannot run the graph on " + files.inputs[0].string() + ": " + error.what());
-  }
-  return {std::move(job), std::move(first)};
+// The C library hands each freed image back to the system, and then every page of the next one faults. That
+// would hold up the one thread that downloads results. With these settings all threads reuse one heap.
+void reuse_freed_images() {
+#ifdef __GLIBC__
+  ::mallopt(M_ARENA_MAX, 1);
+  ::mallopt(M_MMAP_MAX, 0);
+  ::mallopt(M_TRIM_THRESHOLD, INT_MAX);
+#endif
 }
 
 // Under `auto`, the CPU takes over from a GPU that fails or lacks the memory.
 class Runner {
  public:
-  Runner(BackendChoice choice, const Console& console)
+  Runner(BackendChoice choice, const Console& console, ProgressLine& progress)
       : may_fall_back_(choice == BackendChoice::automatic),
         console_(console),
+        progress_(progress),
         backend_(open_backend(choice, console)) {}
 
-  RunResult run(const Job& job, Mode mode) {
+  RunResult run(const Job& job, Mode mode, const std::stop_token& stop) {
     try {
-      return backend_->run(job, mode, {});
+      return backend_->run(job, mode, stop);
     } catch (const Error& error) {
       if (!may_fall_back_ || backend_->name() == "cpu") throw;
+      progress_.clear();
       console_.note(std::string("going on with the CPU, as the GPU failed: ") + error.what());
       backend_ = choose_backend(BackendChoice::cpu).backend;
-      return backend_->run(job, mode, {});
+      return backend_->run(job, mode, stop);
     }
   }
 
@@ -68,6 +61,7 @@ class Runner {
     add_choices_of_other_mode(pipeline, mode, found);
     for (Refusal& refusal : found) {
       if (std::ranges::count(refused_, refusal) > 0) continue;
+      progress_.clear();
       console_.note(setting_of(refusal) + " is not honoured. " + refusal.reason);
       refused_.push_back(std::move(refusal));
     }
@@ -79,6 +73,7 @@ class Runner {
  private:
   bool may_fall_back_;
   const Console& console_;
+  ProgressLine& progress_;
   std::unique_ptr<Backend> backend_;
   std::vector<Refusal> refused_;
 };
@@ -105,31 +100,70 @@ Json values_as_json(const ValuesByNode& values) {
   return by_node;
 }
 
-// Returns what the nodes measured.
-Json run_job(const FileJob& files, const Graph& graph, const ApplyOptions& options, Runner& runner,
-             const Console& console) {
-  const auto [job, facts] = load_job(files, graph, options, console);
-  for (size_t i = 0; i < files.outputs.size(); ++i) {
-    const ImageInfo& info = job.pipeline->outputs[i].info;
-    check_output_size(files.outputs[i], info.size);
-    if (const std::string warning = output_warning(files.outputs[i], info); !warning.empty())
-      console.note(warning);
+Json outcomes_as_json(const std::vector<FileJob>& jobs, const std::vector<JobOutcome>& outcomes) {
+  constexpr std::array status_names{"cancelled", "written", "skipped", "failed"};
+  Json files = Json::array();
+  Json written = Json::array();
+  Json failures = Json::array();
+  Json values = Json::object();
+  Json values_by_output = Json::object();
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    const JobOutcome& outcome = outcomes[i];
+    Json outputs = Json::array();
+    for (const auto& path : jobs[i].outputs) outputs.push_back(path.string());
+    files.push_back({{"input", jobs[i].name()},
+                     {"outputs", outputs},
+                     {"status", status_names[static_cast<size_t>(outcome.status)]}});
+    if (outcome.status == Status::failed) {
+      files.back()["error"] = outcome.error;
+      failures.push_back({{"input", jobs[i].name()}, {"error", outcome.error}});
+    } else if (outcome.status == Status::written) {
+      written.insert(written.end(), outputs.begin(), outputs.end());
+      values = values_as_json(outcome.values);
+      if (!values.empty()) values_by_output[jobs[i].outputs[0].string()] = values;
+    }
   }
-  const RunResult result = runner.run(job, options.mode);
-  runner.note_refusals(*job.pipeline, options.mode);
-  const WriteOptions writing{options.quality.value_or(default_quality), facts.exif};
-  for (size_t i = 0; i < files.outputs.size(); ++i) save_image(result.outputs[i], files.outputs[i], writing);
+  return {{"outputs", written},
+          {"failures", failures},
+          {"files", files},
+          {"values", values},
+          {"values_by_output", values_by_output}};
+}
 
-  Json values = values_as_json(result.report.values);
-  for (const auto& [node, measured] : values.items()) {
-    if (!console.json) console.out << node << ": " << measured.dump() << '\n';
+void print_values(const std::vector<FileJob>& jobs, const std::vector<JobOutcome>& outcomes,
+                  const Console& console) {
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (outcomes[i].status != Status::written) continue;
+    const Json values = values_as_json(outcomes[i].values);
+    for (const auto& [node, measured] : values.items())
+      console.out << (jobs.size() > 1 ? jobs[i].name() + ": " : "") << node << ": " << measured.dump()
+                  << '\n';
   }
-  return values;
+}
+
+// Returns whether all went well.
+bool sum_up(const std::vector<JobOutcome>& outcomes, double seconds, const Console& console) {
+  const auto count = [&](Status status) -> size_t {
+    return std::ranges::count(outcomes, status, &JobOutcome::status);
+  };
+  const auto share = [&](Status status) {
+    return std::to_string(count(status)) + " of " + std::to_string(outcomes.size());
+  };
+  std::vector<std::string> parts;
+  if (outcomes.size() > 1)
+    parts.push_back(share(Status::written) + " written in " + format_fixed(seconds, 1) + " s");
+  if (count(Status::skipped) > 0) parts.push_back(share(Status::skipped) + " there already");
+  if (count(Status::failed) > 0) parts.push_back(share(Status::failed) + " failed");
+  if (count(Status::cancelled) > 0)
+    parts.push_back("stopped with " + share(Status::cancelled) + " left, which --skip-existing resumes");
+  if (!parts.empty()) console.note(joined(parts, "; "));
+  return count(Status::failed) + count(Status::cancelled) == 0;
 }
 
 }  // namespace
 
 bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, const Console& console) {
+  const auto start = std::chrono::steady_clock::now();
   const Graph graph = options.graph.load(console);
   const std::vector<FileJob> jobs = plan_file_jobs(options, graph);
   const auto takes_quality = [](const FileJob& job) {
@@ -138,39 +172,48 @@ bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, co
   if (options.quality && std::ranges::none_of(jobs, takes_quality)) {
     console.note("--quality is for JPEG and WebP; these outputs are lossless");
   }
-  Runner runner(backend_choice, console);
 
-  Json written = Json::array();
-  Json failures = Json::array();
-  Json values = Json::object();
-  Json values_by_output = Json::object();
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    const std::string input = jobs[i].inputs.empty() ? "" : jobs[i].inputs[0].string();
-    if (jobs.size() > 1) console.err << '[' << i + 1 << '/' << jobs.size() << "] " << input << '\n';
-    try {
-      values = run_job(jobs[i], graph, options, runner, console);
-      if (!values.empty()) values_by_output[jobs[i].outputs[0].string()] = values;
-      for (const auto& path : jobs[i].outputs) written.push_back(path.string());
-    } catch (const Error& error) {
-      if (jobs.size() == 1) throw;
-      console.note(error.what());  // One bad file does not stop a batch.
-      failures.push_back({{"input", input}, {"error", error.what()}});
-    }
-  }
+  const bool is_batch = jobs.size() > 1;
+  if (is_batch) reuse_freed_images();
+  const Interruption interruption;
+  Batch batch(graph, jobs,
+              {.depth = options.depth,
+               .quality = options.quality.value_or(default_quality),
+               .ignore_profile = options.ignore_profile,
+               .skip_existing = options.skip_existing});
+  ProgressLine progress(console.err, &console.err == &std::cerr && ::isatty(STDERR_FILENO) != 0);
+  Runner runner(backend_choice, console, progress);
+  const std::vector<JobOutcome> outcomes = batch.run(
+      [&](const Job& job, const std::stop_token& stop) {
+        RunResult result = runner.run(job, options.mode, stop);
+        runner.note_refusals(*job.pipeline, options.mode);
+        return result;
+      },
+      [&](const JobOutcome& outcome, const BatchProgress& so_far) {
+        const bool failed = outcome.status == Status::failed;
+        if (failed || !outcome.notes.empty()) progress.clear();
+        for (const std::string& note : outcome.notes) console.note(note);
+        if (failed && is_batch) console.note(outcome.error);
+        progress.show(so_far);
+      },
+      interruption.token());
+  progress.clear();
+  if (!is_batch && outcomes[0].status == Status::failed) throw Error(outcomes[0].error);
 
-  if (!failures.empty())
-    console.note(std::to_string(failures.size()) + " of " + std::to_string(jobs.size()) + " failed");
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (console.json) {
-    console.print_json({{"backend", runner.backend().name()},
-                        {"device", runner.backend().device()},
-                        {"mode", name_of(options.mode)},
-                        {"outputs", written},
-                        {"failures", failures},
-                        {"not_honoured", refusals_as_json(runner.refused())},
-                        {"values", values},
-                        {"values_by_output", values_by_output}});
+    Json report{{"backend", runner.backend().name()},
+                {"device", runner.backend().device()},
+                {"mode", name_of(options.mode)},
+                {"seconds", seconds},
+                {"not_honoured", refusals_as_json(runner.refused())}};
+    report.update(outcomes_as_json(jobs, outcomes));
+    console.print_json(report);
+  } else {
+    print_values(jobs, outcomes, console);
   }
-  return failures.empty();
+  console.out.flush();  // After an interruption, the program ends with this function.
+  return sum_up(outcomes, seconds, console);
 }
 
 }  // namespace fuselab::cli

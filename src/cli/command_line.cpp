@@ -11,7 +11,9 @@
 #include "cli/workloads.hpp"
 #include "compiler/cards.hpp"
 #include "core/text.hpp"
+#include "cuda/choose_gpu.hpp"
 #include "engine/filter_folder.hpp"
+#include "io/image_file.hpp"
 
 namespace fuselab::cli {
 namespace {
@@ -145,6 +147,7 @@ class CommandLine {
     try {
       app_.parse(std::vector(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back.
       if (!command_) throw UsageError(name_a_command());
+      if (device_ && backend_ != BackendChoice::cpu) use_device(*device_);
       std::optional<FilterFolder> own_filters;
       if (filter_folder_) load_own_filters(own_filters, *filter_folder_);
       const bool succeeded = command_();
@@ -183,6 +186,14 @@ class CommandLine {
     return wrong_usage;
   }
 
+  static void use_device(int number) {
+    try {
+      choose_gpu(number);
+    } catch (const Error& error) {
+      throw Error("cannot use --device " + std::to_string(number) + ": " + error.what());
+    }
+  }
+
   // A graph that does without a broken filter still runs. A list or a check of them all must not pass.
   void load_own_filters(std::optional<FilterFolder>& filters, const std::string& folder) {
     filters.emplace(folder);
@@ -203,6 +214,9 @@ class CommandLine {
         app, "--backend", backend_,
         {{"auto", BackendChoice::automatic}, {"cuda", BackendChoice::cuda}, {"cpu", BackendChoice::cpu}},
         "auto, the default, takes the GPU when there is one");
+    app.add_option("--device", device_, "Which GPU, counting from 0")
+        ->type_name("N")
+        ->check(CLI::Range(0, 9999).description(""));
     app.add_option("--filters", filter_folder_,
                    "Compile and load your own filters, from this folder's .hpp files")
         ->type_name("DIR");
@@ -219,12 +233,16 @@ class CommandLine {
   }
 
   void add_apply() {
-    CLI::App& app = add_command("apply", "Run a graph on image files",
-                                {"apply photo.jpg -o soft.png --chain \"gaussian sigma=3 border=mirror\"",
-                                 "apply a.png b.png -o blend.png --graph blend.json --set mix.amount=0.3",
-                                 "apply scans/*.png -o cleaned/ --chain \"median 1 | contrast 1.2\""},
-                                [this] { return apply_command(apply_, backend_, console_); });
-    app.add_option("INPUT", apply_.inputs, "Images, for the graph's input nodes in order")->type_name("");
+    CLI::App& app =
+        add_command("apply", "Run a graph on image files",
+                    {"apply photo.jpg -o soft.png --chain \"gaussian sigma=3 border=mirror\"",
+                     "apply a.png b.png -o blend.png --graph blend.json --set mix.amount=0.3",
+                     "apply scans/*.png -o cleaned/ --chain \"median 1 | contrast 1.2\"",
+                     "apply frames/ -o clean/ --graph subtract.json --fixed dark=dark.tif --format png"},
+                    [this] { return apply_command(apply_, backend_, console_); });
+    app.add_option("INPUT", apply_.inputs,
+                   "Images, for the graph's input nodes in order; or images and folders, for a batch")
+        ->type_name("");
     app.add_option(
            "-o,--output", apply_.outputs,
            "A .png, .jpg, .webp, .tif, .exr, .pgm, .ppm, .pfm or .npy file, or a folder to make each input a "
@@ -242,6 +260,16 @@ class CommandLine {
     app.add_flag("--ignore-profile", apply_.ignore_profile,
                  "Take the stored values, whatever their colour profile");
     app.add_flag("--in-place", apply_.in_place, "Allow an output to replace its input");
+    Choices<std::string> formats;
+    for (const std::string& extension : writable_extensions())
+      formats.emplace_back(extension.substr(1), extension);
+    add_choice<std::string>(app, "--format", apply_.format, formats,
+                            "Of the results in a folder; by default each input's own");
+    app.add_option("--fixed", apply_.fixed, "An input node's image for every job, such as a dark frame")
+        ->type_name("NODE=FILE")
+        ->allow_extra_args(false);
+    app.add_flag("--skip-existing", apply_.skip_existing, "Resume: pass over jobs whose results are there")
+        ->excludes("--in-place");
   }
 
   void add_explain() {
@@ -414,6 +442,7 @@ class CommandLine {
   std::function<bool()> command_;
 
   BackendChoice backend_ = BackendChoice::automatic;
+  std::optional<int> device_;
   std::optional<std::string> filter_folder_;
   ApplyOptions apply_;
   ExplainOptions explain_;

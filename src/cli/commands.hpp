@@ -19,7 +19,9 @@ struct ApplyOptions {
   Mode mode = Mode::fused;
   std::optional<Depth> depth;
   std::optional<int> quality;
-  bool in_place = false, ignore_profile = false;
+  std::vector<std::string> fixed;     // Each is NODE=FILE.
+  std::optional<std::string> format;  // An extension, for the results in a folder.
+  bool in_place = false, ignore_profile = false, skip_existing = false;
 };
 bool apply_command(const ApplyOptions& options, BackendChoice backend, const Console& console);
 

@@ -2,10 +2,13 @@
 #include "cli/file_jobs.hpp"
 
 #include <algorithm>
+#include <clocale>
+#include <cwctype>
 #include <map>
 #include <set>
 
 #include "core/text.hpp"
+#include "engine/image_folder.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab::cli {
@@ -13,21 +16,73 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using FixedInputs = std::map<std::string, fs::path>;  // By node.
+
+bool is_existing_folder(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::is_directory(path, unreadable);
+}
+
 // A folder that does not exist yet is known by its final slash, or by being given too many images for a file.
 bool is_folder(const fs::path& output, bool too_many_inputs) {
-  std::error_code unreadable;
-  return fs::is_directory(output, unreadable) || output.string().ends_with('/') ||
+  return is_existing_folder(output) || output.string().ends_with('/') ||
          (too_many_inputs && !output.has_extension());
 }
 
-FileJob job_in_folders(const fs::path& input, const ApplyOptions& options, const Graph& graph) {
-  fs::path name = input.filename();
-  if (options.depth == Depth::f32 && !holds_depth(name, Depth::f32)) {
+FixedInputs parse_fixed(const std::vector<std::string>& settings, const Graph& graph) {
+  const std::vector<std::string> ids = graph.ids_of(input_filter);
+  FixedInputs fixed;
+  for (const std::string& setting : settings) {
+    const auto id =
+        std::ranges::find_if(ids, [&](const std::string& node) { return setting.starts_with(node + "="); });
+    if (id == ids.end() || setting.size() == id->size() + 1) {
+      throw UsageError("--fixed takes NODE=FILE, not " + in_quotes(setting) + "; the graph has " +
+                       counted(ids.size(), "input node") + (ids.empty() ? "" : " (" + joined(ids) + ")"));
+    }
+    if (!fixed.emplace(*id, setting.substr(id->size() + 1)).second)
+      throw UsageError("--fixed names the node " + in_quotes(*id) + " twice");
+  }
+  return fixed;
+}
+
+// The files go to the input nodes that are not fixed, and the first of these is the main input.
+FileJob job_for(const std::vector<fs::path>& files, const FixedInputs& fixed, const Graph& graph) {
+  const std::vector<std::string> ids = graph.ids_of(input_filter);
+  if (ids.empty() && !files.empty()) {
+    throw UsageError("the graph makes its own image and has no input node, so it cannot take " +
+                     files.front().string());
+  }
+  if (const size_t open = ids.size() - fixed.size(); files.size() > open) {
+    throw UsageError("the graph has " + counted(open, "input") + (fixed.empty() ? "" : " besides the fixed") +
+                     ", not " + std::to_string(files.size()) +
+                     (open == 0 ? "" : "; to run it on each image in turn, give a folder as the output"));
+  }
+  FileJob job;
+  size_t bound = 0;
+  for (const std::string& id : ids) {
+    if (fixed.contains(id)) {
+      job.inputs.push_back(fixed.at(id));
+      continue;
+    }
+    if (bound == 0) job.main_input = job.inputs.size();
+    job.inputs.push_back(bound < files.size() ? files[bound] : fs::path(graph.find(id)->path));
+    if (bound++ >= files.size() && job.inputs.back().empty()) {
+      throw UsageError("no image is given for node " + in_quotes(id) + "; the graph has " +
+                       counted(ids.size(), "input"));
+    }
+  }
+  return job;
+}
+
+FileJob into_folders(FileJob job, const ApplyOptions& options) {
+  fs::path name = job.inputs[job.main_input].filename();
+  if (options.format) {
+    output_depth(name.replace_extension(*options.format), Depth::u8, options.depth);  // Throws if they clash.
+  } else if (options.depth == Depth::f32 && !holds_depth(name, Depth::f32)) {
     name.replace_extension(".npy");
   } else if (!is_writable_format(name)) {
     name.replace_extension(".png");
   }
-  FileJob job{bind_inputs({input}, graph), {}};
   for (const std::string& folder : options.outputs) job.outputs.push_back(folder / name);
   return job;
 }
@@ -39,20 +94,48 @@ fs::path identity_of(const fs::path& path) {
   return error ? path : resolved;
 }
 
+// Many disks, and most that results are copied to, take names that differ only in case for one.
+std::wstring without_case(const fs::path& path) {
+  static auto* const unicode = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const std::string bytes = lower_case(path.string());
+  try {
+    std::wstring letters;
+    for (const char32_t letter : fs::path(bytes).u32string())
+      letters += static_cast<wchar_t>(unicode != nullptr ? ::towlower_l(letter, unicode) : letter);
+    return letters;
+  } catch (const fs::filesystem_error&) {  // It is not UTF-8.
+    return {bytes.begin(), bytes.end()};
+  }
+}
+
+// A job for each image. A fixed input that lies among them is not one of them.
+std::vector<FileJob> jobs_for_folder(const fs::path& folder, const FixedInputs& fixed, const Graph& graph) {
+  std::vector<FileJob> jobs;
+  for (const fs::path& image : images_in(folder)) {
+    FileJob job = job_for({image}, fixed, graph);
+    if (std::ranges::count(job.inputs, identity_of(image), identity_of) == 1) jobs.push_back(std::move(job));
+  }
+  if (jobs.empty()) throw Error("there is no image in the folder " + folder.string());
+  return jobs;
+}
+
 void check_nothing_is_overwritten(const std::vector<FileJob>& jobs, bool in_place) {
   std::set<fs::path> inputs;
   for (const FileJob& job : jobs) {
     for (const fs::path& input : job.inputs) inputs.insert(identity_of(input));
   }
-  std::map<fs::path, const FileJob*> writers;
+  std::map<std::wstring, std::pair<const FileJob*, fs::path>> writers;
   for (const FileJob& job : jobs) {
     for (const fs::path& output : job.outputs) {
       const fs::path identity = identity_of(output);
-      const auto [first, is_new] = writers.emplace(identity, &job);
-      if (!is_new && first->second == &job) throw Error("two outputs would both be " + output.string());
+      const auto [first, is_new] = writers.emplace(without_case(identity), std::pair(&job, identity));
       if (!is_new) {
-        throw Error("the results of " + first->second->inputs[0].string() + " and " + job.inputs[0].string() +
-                    " would both be " + output.string() + "; rename one, or run them into different folders");
+        const auto& [other_job, other_output] = first->second;
+        const std::string clash = " would both be " + output.string() +
+                                  (other_output == identity ? "" : " on a disk that ignores case");
+        if (other_job == &job) throw Error("two outputs" + clash);
+        throw Error("the results of " + other_job->name() + " and " + job.name() + clash +
+                    "; rename one, or run them into different folders");
       }
       if (!in_place && inputs.contains(identity)) {
         throw Error(output.string() + " is an input; name another output, or pass --in-place to replace it");
@@ -74,31 +157,12 @@ void make_folder(const fs::path& folder) {
 
 }  // namespace
 
-std::vector<fs::path> bind_inputs(std::vector<fs::path> files, const Graph& graph) {
-  const std::vector<std::string> ids = graph.ids_of(input_filter);
-  if (ids.empty() && !files.empty()) {
-    throw UsageError("the graph makes its own image and has no input node, so it cannot take " +
-                     files.front().string());
-  }
-  if (files.size() > ids.size()) {
-    throw UsageError("the graph has " + counted(ids.size(), "input") + ", not " +
-                     std::to_string(files.size()) +
-                     "; to run it on each image in turn, give a folder as the output");
-  }
-  while (files.size() < ids.size()) {
-    const Node& node = *graph.find(ids[files.size()]);
-    if (node.path.empty()) {
-      throw UsageError("no image is given for node " + in_quotes(node.id) + "; the graph has " +
-                       counted(ids.size(), "input"));
-    }
-    files.emplace_back(node.path);
-  }
-  return files;
+std::vector<fs::path> bind_inputs(const std::vector<fs::path>& files, const Graph& graph) {
+  return job_for(files, {}, graph).inputs;
 }
 
 void check_folder_of(const fs::path& output) {
-  std::error_code unreadable;
-  if (output.has_parent_path() && !fs::is_directory(output.parent_path(), unreadable)) {
+  if (output.has_parent_path() && !is_existing_folder(output.parent_path())) {
     throw Error("cannot write " + output.string() + ": there is no folder " + output.parent_path().string());
   }
 }
@@ -109,24 +173,34 @@ std::vector<FileJob> plan_file_jobs(const ApplyOptions& options, const Graph& gr
     throw UsageError("the graph has " + counted(output_ids.size(), "output") + " (" + joined(output_ids) +
                      "); give -o once for each");
   }
-  const bool too_many_inputs = options.inputs.size() > graph.ids_of(input_filter).size();
+  const FixedInputs fixed = parse_fixed(options.fixed, graph);
+  const bool has_input_folder = std::ranges::any_of(options.inputs, is_existing_folder);
+  const bool too_many_inputs =
+      has_input_folder || options.inputs.size() + fixed.size() > graph.ids_of(input_filter).size();
   const auto folders = std::ranges::count_if(
       options.outputs, [&](const std::string& output) { return is_folder(output, too_many_inputs); });
   const std::vector<fs::path> inputs(options.inputs.begin(), options.inputs.end());
 
   std::vector<FileJob> jobs;
   if (folders == 0) {
-    jobs.push_back({bind_inputs(inputs, graph), {options.outputs.begin(), options.outputs.end()}});
+    if (has_input_folder) throw UsageError("an input is a folder, so give a folder as the output too");
+    if (options.format) throw UsageError("--format is for a folder; a file's extension picks its format");
+    jobs.push_back(job_for(inputs, fixed, graph));
+    jobs[0].outputs.assign(options.outputs.begin(), options.outputs.end());
     for (const fs::path& output : jobs[0].outputs) check_writable(output, options.depth);
   } else if (folders != std::ssize(options.outputs)) {
     throw UsageError("the outputs must be all files or all folders");
   } else if (inputs.empty() && graph.ids_of(input_filter).empty()) {
     throw UsageError(
         "the graph has no input to name its result after; give a file as the output, not a folder");
-  } else if (inputs.empty()) {
-    jobs.push_back(job_in_folders(bind_inputs({}, graph).at(0), options, graph));
   } else {
-    for (const fs::path& input : inputs) jobs.push_back(job_in_folders(input, options, graph));
+    if (inputs.empty()) jobs.push_back(job_for({}, fixed, graph));
+    for (const fs::path& input : inputs) {
+      const auto more = is_existing_folder(input) ? jobs_for_folder(input, fixed, graph)
+                                                  : std::vector{job_for({input}, fixed, graph)};
+      jobs.insert(jobs.end(), more.begin(), more.end());
+    }
+    for (FileJob& job : jobs) job = into_folders(std::move(job), options);
   }
   check_nothing_is_overwritten(jobs, options.in_place);
   if (folders > 0) std::ranges::for_each(options.outputs, make_folder);

@@ -5,16 +5,13 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "engine/batch.hpp"
 
 namespace fuselab::cli {
 
-// One run of the graph: a file for each input node and for each output node.
-struct FileJob {
-  std::vector<std::filesystem::path> inputs, outputs;
-};
-
 // Input nodes beyond the given files take the images that the graph file names.
-std::vector<std::filesystem::path> bind_inputs(std::vector<std::filesystem::path> files, const Graph& graph);
+std::vector<std::filesystem::path> bind_inputs(const std::vector<std::filesystem::path>& files,
+                                               const Graph& graph);
 
 // Throws if the folder to write this file in does not exist.
 void check_folder_of(const std::filesystem::path& output);

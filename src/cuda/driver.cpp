@@ -4,6 +4,8 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
+#include "cuda/choose_gpu.hpp"
 #include "host/shared_library.hpp"
 
 namespace fuselab {
@@ -36,14 +38,16 @@ Driver load_driver() {
   return api;
 }
 
-CUdevice first_device() {
+int chosen_number = 0;
+
+CUdevice chosen_device() {
   CUdevice device = 0;
-  CUDA_CALL(cuDeviceGet, &device, 0);
+  CUDA_CALL(cuDeviceGet, &device, chosen_number);
   return device;
 }
 
 DeviceProfile read_profile() {
-  const CUdevice device = first_device();
+  const CUdevice device = chosen_device();
   const auto attribute = [&](CUdevice_attribute which) {
     int value = 0;
     CUDA_CALL(cuDeviceGetAttribute, &value, which, device);
@@ -84,10 +88,17 @@ void check_cuda(CUresult result, const char* function) {
   throw Error(std::string("CUDA failed in ") + function + ": " + describe(driver(), result));
 }
 
+void choose_gpu(int number) {
+  int count = 0;
+  for (CUdevice device = 0; count <= number && driver().cuDeviceGet(&device, count) == CUDA_SUCCESS;) ++count;
+  if (number >= count) throw Error("CUDA sees " + counted(count, "GPU") + " here, and counts from 0");
+  chosen_number = number;
+}
+
 void use_gpu() {
   static CUctx_st* const context = [] {
     CUcontext primary = nullptr;
-    CUDA_CALL(cuDevicePrimaryCtxRetain, &primary, first_device());
+    CUDA_CALL(cuDevicePrimaryCtxRetain, &primary, chosen_device());
     return primary;
   }();
   CUDA_CALL(cuCtxSetCurrent, context);

@@ -1,5 +1,6 @@
 // What stands in for this folder in a build that found no CUDA Toolkit.
 #include "core/error.hpp"
+#include "cuda/choose_gpu.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/dry_run.hpp"
 #include "cuda/gl_texture.hpp"
@@ -16,6 +17,7 @@ constexpr const char* remedy = "with an NVIDIA card, install its driver and buil
 }  // namespace
 
 std::unique_ptr<Backend> make_cuda_backend() { refuse(); }
+void choose_gpu(int /*number*/) { refuse(); }
 DeviceProfile profile_for_planning() { return h100_profile(); }
 std::vector<Finding> examine_cuda() { return {{"CUDA", cause, remedy}}; }
 
