@@ -155,6 +155,14 @@ std::optional<size_t> draw_roofline(const Inspection& inspection, std::span<cons
   draw_text(
       {std::max(on_slope.x - px(8), plot.Min.x + text_size(with_basis(memory), note_style).x), on_slope.y},
       {1, 1}, with_basis(memory), note_style);
+  const auto outruns_memory = [&](const InspectedKernel& kernel) {
+    const ImPlotPoint place = place_of(kernel);
+    return place.y > place.x * memory.values[0];
+  };
+  if (std::ranges::any_of(inspection.kernels, outruns_memory)) {
+    draw_text(plot.Max - px(6, 4), {1, 1}, "Above the slope, the cache serves part of the traffic.",
+              note_style);
+  }
   std::optional<size_t> pointed;
   const auto draw_point = [&](size_t k) {
     const ImVec2 centre = ImPlot::PlotToPixels(place_of(inspection.kernels[k]));

@@ -131,9 +131,9 @@ ChoiceRace race_choice(Backend& backend, const Candidate& candidate, const Choic
     if (entry.error.empty() && choice.of_plan) {
       for (const Refusal& refusal :
            refused_choices(backend, options.job_for(rival), rival.mode, options.card, stop)) {
-        if (refusal.node == choice.node && refusal.choice == choice.name)
-          entry = {entry.label, {}, refusal.reason};
+        if (refusal.node == choice.node && refusal.choice == choice.name) entry.error = refusal.reason;
       }
+      if (!entry.error.empty()) entry.report = RunReport();
     }
     result.entries.push_back(std::move(entry));
     if (so_far) so_far(result);
