@@ -13,8 +13,10 @@ namespace {
 constexpr std::array drawing_order{Pane::a, Pane::b};
 constexpr ImPlotFlags plot_flags = ImPlotFlags_NoTitle | ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect;
 
-std::string unit_of(Depth depth) {
-  return depth == Depth::f32 ? "value" : (depth == Depth::u8 ? "8-bit counts" : "16-bit counts");
+std::string unit_of(const FileCounts& counts) {
+  if (counts != counts_at(counts.depth)) return "counts to " + format_number(counts.full_scale);
+  return counts.depth == Depth::f32 ? "value"
+                                    : (counts.depth == Depth::u8 ? "8-bit counts" : "16-bit counts");
 }
 
 bool begin_plot(const char* id, const ImRect& area, const std::string& across, const std::string& up) {
@@ -26,8 +28,8 @@ bool begin_plot(const char* id, const ImRect& area, const std::string& across, c
 }
 
 void draw_histograms(const ImRect& area, const AnalysisQuestion& question, const Analysis& analysis) {
-  const Depth depth = question.pictures.b.depth;
-  if (!begin_plot("##histogram", area, unit_of(depth), "% of samples")) return;
+  const FileCounts& counts = question.pictures.b.counts;
+  if (!begin_plot("##histogram", area, unit_of(counts), "% of samples")) return;
   for (const Pane pane : drawing_order) {
     std::vector<double> percents = analysis.shares[pane];
     if (percents.empty()) continue;
@@ -37,7 +39,7 @@ void draw_histograms(const ImRect& area, const AnalysisQuestion& question, const
     ImPlot::SetNextLineStyle(colour, px(1));
     ImPlot::SetNextFillStyle(colour, 0.2F);
     ImPlot::PlotStairs(letter_of(pane), percents.data(), static_cast<int>(percents.size()),
-                       analysis.bin_width * full_scale(depth), analysis.first_edge * full_scale(depth),
+                       analysis.bin_width * counts.full_scale, analysis.first_edge * counts.full_scale,
                        ImPlotStairsFlags_Shaded);
   }
   ImPlot::EndPlot();
@@ -51,7 +53,7 @@ void draw_profiles(const ImRect& area, const PerPane<FloatPicture>& pictures, co
       view.profile_down ? "y in column " + std::to_string(line.x0) : "x in row " + std::to_string(line.y0);
   const bool is_luma = view.channel == ShownChannel::all && pictures.b.image->info().colour_channels() > 1;
   probe.report("profile", across);
-  if (!begin_plot("##profile", area, across + " (pixels)", is_luma ? "luma" : unit_of(pictures.b.depth)))
+  if (!begin_plot("##profile", area, across + " (pixels)", is_luma ? "luma" : unit_of(pictures.b.counts)))
     return;
   for (const Pane pane : drawing_order) {
     const FloatPicture& picture = pictures[pane];
@@ -59,7 +61,7 @@ void draw_profiles(const ImRect& area, const PerPane<FloatPicture>& pictures, co
     Rect own = matching_part(line, frame, picture.image->size());
     (view.profile_down ? own.x1 : own.y1) = (view.profile_down ? own.x0 : own.y0) + 1;
     std::vector<float> values = profile_of(picture, own, view.channel);
-    for (float& value : values) value *= full_scale(pictures.b.depth);
+    for (float& value : values) value *= pictures.b.counts.full_scale;
     const double step = relative_pixel_size(picture.image->size(), frame);
     ImPlot::SetNextLineStyle(ImColor(palette::of_pane(pane)), px(1));
     ImPlot::PlotLine(letter_of(pane), values.data(), static_cast<int>(values.size()), step,
@@ -68,13 +70,14 @@ void draw_profiles(const ImRect& area, const PerPane<FloatPicture>& pictures, co
   ImPlot::EndPlot();
 }
 
-void draw_moments(Pane pane, const std::vector<ChannelMoments>& moments, Depth depth, Probe& probe) {
+void draw_moments(Pane pane, const std::vector<ChannelMoments>& moments, const FileCounts& counts,
+                  Probe& probe) {
   const auto cell = [](const std::string& text, const TextStyle& style) {
     ImGui::TableNextColumn();
     right_aligned_label(text, style);
   };
   ImGui::TableNextColumn();
-  label(std::string(letter_of(pane)) + ", " + unit_of(depth), in_colour(note_style, palette::of_pane(pane)));
+  label(std::string(letter_of(pane)) + ", " + unit_of(counts), in_colour(note_style, palette::of_pane(pane)));
   cell("mean", note_style);
   cell("deviation", note_style);
   constexpr std::array names{"red", "green", "blue", "alpha"};
@@ -84,28 +87,29 @@ void draw_moments(Pane pane, const std::vector<ChannelMoments>& moments, Depth d
     ImGui::TableNextColumn();
     label(name, in_colour(note_style, channel.skipped > 0 ? palette::warning : palette::dim));
     if (channel.skipped > 0) item_tooltip(counted(channel.skipped, "sample") + " left out: NaN or infinite.");
-    cell(format_sample(channel.mean, full_scale(depth)), number_style);
-    cell(format_sample(channel.deviation, full_scale(depth)), number_style);
-    probe.report(letter_of(pane) + (" " + name) + " mean", channel.mean * full_scale(depth));
-    probe.report(letter_of(pane) + (" " + name) + " deviation", channel.deviation * full_scale(depth));
+    cell(format_sample(channel.mean, counts.full_scale), number_style);
+    cell(format_sample(channel.deviation, counts.full_scale), number_style);
+    probe.report(letter_of(pane) + (" " + name) + " mean", channel.mean * counts.full_scale);
+    probe.report(letter_of(pane) + (" " + name) + " deviation", channel.deviation * counts.full_scale);
   }
 }
 
 void draw_table(const ImRect& area, const AnalysisQuestion& question, const Analysis& analysis,
                 Probe& probe) {
   begin_panel("moments", area, px(8, 4));
-  const std::optional<Rect>& part = question.region;
-  label(part ? format_size({part->width(), part->height()}) + " region at " + std::to_string(part->x0) +
-                   ", " + std::to_string(part->y0)
-             : "Whole picture",
-        {palette::text, Font::bold, small_text + 1});
+  const Rect& part = analysis.part;
+  const std::string covered = question.region ? format_size({part.width(), part.height()}) + " region at " +
+                                                    std::to_string(part.x0) + ", " + std::to_string(part.y0)
+                                              : "Whole picture";
+  label(covered, {palette::text, Font::bold, small_text + 1});
+  probe.report("analysed", covered);
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, px(2, 1));
   if (ImGui::BeginTable("table", 3)) {
     for (const float weight : {1.6F, 1.0F, 1.0F})
       ImGui::TableSetupColumn("", ImGuiTableColumnFlags_WidthStretch, weight);
     for (const Pane pane : drawing_order) {
       if (!analysis.moments[pane].empty())
-        draw_moments(pane, analysis.moments[pane], question.pictures[pane].depth, probe);
+        draw_moments(pane, analysis.moments[pane], question.pictures[pane].counts, probe);
     }
     ImGui::EndTable();
   }
@@ -157,6 +161,8 @@ void draw_analysis_panel(const ImRect& area, Lab& lab, const LiveComparison& com
     const std::string error = reply.error.empty() ? comparison.pixels_error() : reply.error;
     draw_text(area.GetCenter(), {0.5F, 0.5F},
               shortened(error.empty() ? "Computing..." : error, area.GetWidth()), {palette::faint});
+  } else if (reply.answer->part.empty()) {
+    draw_text(area.GetCenter(), {0.5F, 0.5F}, "The region lies outside the picture.", {palette::warning});
   } else if (plots.GetHeight() > px(20)) {
     // With room for one plot, it is the histogram.
     const bool has_both = plots.GetWidth() > px(300);

@@ -25,6 +25,14 @@ std::vector<SearchEntry> filter_entries(bool needs_input, bool needs_output) {
   return entries;
 }
 
+// For a command whose effect only the canvas shows, which another tab may hide.
+std::function<void()> on_canvas(Lab& lab, std::function<void()> run) {
+  return [&lab, run = std::move(run)] {
+    lab.view.tab = Tab::graph;
+    run();
+  };
+}
+
 }  // namespace
 
 std::vector<Command> CanvasPanel::clipboard_commands() {
@@ -40,12 +48,15 @@ std::vector<Command> CanvasPanel::clipboard_commands() {
     keep_selection_in_view();
   };
   return {
-      {"Cut", {ImGuiMod_Ctrl | ImGuiKey_X}, cut, any},
+      {"Cut", {ImGuiMod_Ctrl | ImGuiKey_X}, on_canvas(lab_, cut), any},
       {"Copy", {ImGuiMod_Ctrl | ImGuiKey_C}, copy, any},
-      {"Paste", {ImGuiMod_Ctrl | ImGuiKey_V}, [this] { paste(); }},
-      {"Duplicate", {ImGuiMod_Ctrl | ImGuiKey_D, ImGuiMod_Shift | ImGuiKey_D}, duplicate, any},
-      {"Delete", {ImGuiKey_Delete, ImGuiKey_X}, [&] { delete_selected(document); }, any},
-      {"Select all", {ImGuiMod_Ctrl | ImGuiKey_A}, [&] { select_all(document); }},
+      {"Paste", {ImGuiMod_Ctrl | ImGuiKey_V}, on_canvas(lab_, [this] { paste(); })},
+      {"Duplicate",
+       {ImGuiMod_Ctrl | ImGuiKey_D, ImGuiMod_Shift | ImGuiKey_D},
+       on_canvas(lab_, duplicate),
+       any},
+      {"Delete", {ImGuiKey_Delete, ImGuiKey_X}, on_canvas(lab_, [&] { delete_selected(document); }), any},
+      {"Select all", {ImGuiMod_Ctrl | ImGuiKey_A}, on_canvas(lab_, [&] { select_all(document); })},
   };
 }
 
@@ -55,7 +66,7 @@ std::vector<Command> CanvasPanel::node_commands() {
   const bool any = node != nullptr;
   const auto add = [this] { open_filter_menu({insertion_point(), {}, mouse_.wire_under_pointer()}); };
   return {
-      {"Add node...", {ImGuiKey_A, ImGuiMod_Shift | ImGuiKey_A}, add},
+      {"Add node...", {ImGuiKey_A, ImGuiMod_Shift | ImGuiKey_A}, on_canvas(lab_, add)},
       {},
       {"View node",
        {ImGuiKey_V},
@@ -67,28 +78,30 @@ std::vector<Command> CanvasPanel::node_commands() {
        [&] { toggle_bypass_of_selected(document); },
        any,
        any && node->bypass},
-      {"Take out of the chain", {ImGuiKey_U}, [&] { unwire_selected(document); }, any},
+      {"Take out of the chain", {ImGuiKey_U}, on_canvas(lab_, [&] { unwire_selected(document); }), any},
       {"Rename", {ImGuiKey_F2}, [this] { lab_.field_to_focus = NodeField::name; }, any},
       {"Write a note", {ImGuiKey_N}, [this] { lab_.field_to_focus = NodeField::note; }, any},
       {},
-      {"Arrange all", {ImGuiKey_L}, [this] { arrange(); }},
+      {"Arrange all", {ImGuiKey_L}, on_canvas(lab_, [this] { arrange(); })},
   };
 }
 
 std::vector<Command> CanvasPanel::view_commands() {
   Settings& settings = lab_.settings();
   return {
-      {"Frame all nodes", {ImGuiKey_Home}, [this] { frame(false); }},
+      {"Frame all nodes", {ImGuiKey_Home}, on_canvas(lab_, [this] { frame(false); })},
       {"Frame selected nodes",
        {ImGuiKey_Period},
-       [this] { frame(true); },
+       on_canvas(lab_, [this] { frame(true); }),
        !lab_.document.selection().empty()},
       switch_for("Thumbnails on nodes", {ImGuiKey_T}, settings.show_thumbnails),
       switch_for("Scrolling pans the nodes", {}, settings.scroll_pans),
   };
 }
 
-const Node* CanvasPanel::node_under_pointer() const { return mouse_.hit().node; }
+const Node* CanvasPanel::node_under_pointer() const {
+  return lab_.view.tab == Tab::graph ? mouse_.hit().node : nullptr;
+}
 
 ImVec2 CanvasPanel::insertion_point() const {
   const ImVec2 pointer = ImGui::GetMousePos();
@@ -134,8 +147,8 @@ void CanvasPanel::arrange() {
 void CanvasPanel::view_node() {
   const Node* node = node_under_pointer() != nullptr ? node_under_pointer() : lab_.document.active_node();
   if (node == nullptr) return;
-  lab_.pinned = lab_.pinned == node->id ? std::nullopt : std::optional(node->id);
-  if (!is_viewed_node(lab_, lab_.view.b)) lab_.view.b = {};
+  const bool shows_it = lab_.pinned == node->id && is_viewed_node(lab_, lab_.view.b);
+  lab_.view_node(shows_it ? std::nullopt : std::optional(node->id));
 }
 
 void CanvasPanel::paste() {

@@ -23,8 +23,11 @@ bool is_graph_file(const std::filesystem::path& path) {
   return lower_case(path.extension().string()) == ".json";
 }
 
-Document::Document(Graph graph, std::filesystem::path file)
-    : now_{std::move(graph), {}}, committed_(now_), saved_(now_.graph), file_(std::move(file)) {}
+Document::Document(Graph graph, std::filesystem::path file, std::vector<PinnedGraph> snapshots)
+    : now_{std::move(graph), {}, std::move(snapshots)},
+      committed_(now_),
+      saved_(now_),
+      file_(std::move(file)) {}
 
 std::string Document::name() const { return file_.empty() ? "Untitled" : file_.filename().string(); }
 
@@ -47,7 +50,7 @@ void Document::select_too(const std::string& id) {
 Node* Document::active_node() { return selection().empty() ? nullptr : graph().find(selection().back()); }
 
 void Document::commit() {
-  if (graph() == committed_.graph) {
+  if (now_.has_work_of(committed_)) {
     committed_.selection = selection();
   } else {
     past_.push_back(std::exchange(committed_, now_));
@@ -65,22 +68,21 @@ void Document::step(std::vector<State>& from, std::vector<State>& to) {
 
 void Document::start_from_here() {
   committed_ = now_;
-  if (saved_) saved_ = graph();
+  if (saved_) saved_ = now_;
 }
 
 bool Document::has_unsaved_work() const {
   if (!saved_) return true;
-  if (!file_.empty()) return graph() != *saved_;
+  if (!file_.empty()) return !now_.has_work_of(*saved_);
   // Trying an example on a photo is no work to ask about.
-  return graph().space != saved_->space || graph().plan != saved_->plan ||
-         !std::ranges::equal(graph().nodes, saved_->nodes, equal_but_for_image);
+  return now_.snapshots != saved_->snapshots || graph().space != saved_->graph.space ||
+         graph().plan != saved_->graph.plan ||
+         !std::ranges::equal(graph().nodes, saved_->graph.nodes, equal_but_for_image);
 }
 
-void Document::save_as(const std::filesystem::path& file, const ExtraKeys& beside) {
-  Graph written = graph();
-  for (const auto& [key, json] : beside) written.extra[key] = json;
-  save_graph(written, file);
-  saved_ = graph();
+void Document::save_as(const std::filesystem::path& file, const ViewState& view) {
+  save_graph(with_view(graph(), view), file);
+  saved_ = now_;
   file_ = file;
 }
 

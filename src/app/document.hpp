@@ -1,4 +1,4 @@
-// The open graph, its selected nodes, its file and its undo history.
+// The open graph, its snapshots, its selected nodes, its file and its undo history.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/view_state.hpp"
 #include "graph/graph.hpp"
 
 namespace fuselab {
@@ -21,12 +22,15 @@ using Selection = std::vector<std::string>;
 class Document {
  public:
   // `file` is empty for a graph that has none yet.
-  explicit Document(Graph graph = {}, std::filesystem::path file = {});
+  explicit Document(Graph graph = {}, std::filesystem::path file = {},
+                    std::vector<PinnedGraph> snapshots = {});
 
   [[nodiscard]] Graph& graph() { return now_.graph; }
   [[nodiscard]] const Graph& graph() const { return now_.graph; }
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   [[nodiscard]] std::string name() const;
+  // They are work, as the graph is. Lab keeps the view's list equal to this one.
+  [[nodiscard]] std::vector<PinnedGraph>& snapshots() { return now_.snapshots; }
 
   [[nodiscard]] Selection& selection() { return now_.selection; }
   [[nodiscard]] const Selection& selection() const { return now_.selection; }
@@ -51,19 +55,23 @@ class Document {
   [[nodiscard]] bool has_unsaved_work() const;
   // For a graph that no file holds, such as a recovered one.
   void mark_unsaved() { saved_.reset(); }
-  // The file also gets the keys of `beside`, which are no part of the work.
-  void save_as(const std::filesystem::path& file, const ExtraKeys& beside = {});
+  void save_as(const std::filesystem::path& file, const ViewState& view = {});
 
  private:
   struct State {
     Graph graph;
     Selection selection;
+    std::vector<PinnedGraph> snapshots;
+
+    [[nodiscard]] bool has_work_of(const State& other) const {
+      return graph == other.graph && snapshots == other.snapshots;
+    }
   };
 
   void step(std::vector<State>& from, std::vector<State>& to);
 
   State now_, committed_;
-  std::optional<Graph> saved_;
+  std::optional<State> saved_;
   std::vector<State> past_, future_;
   std::filesystem::path file_;
 };

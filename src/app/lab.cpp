@@ -10,14 +10,13 @@
 #include "app/view_sources.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "graph/graph_json.hpp"
 #include "graph/input_settings.hpp"
 
 namespace fuselab {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr const char* view_key = "view";
 
 std::string first_image_of(const Graph& graph) {
   const auto input = std::ranges::find(graph.nodes, input_filter, &Node::filter);
@@ -43,9 +42,9 @@ SharedImage unread_image() {
 PaneContent content_of(Lab& lab, Pane pane) {
   const ViewSource& source = lab.view.source(pane);
   if (!lab.view.draws(pane)) return {.visible = false};
-  if (is_viewed_node(lab, source)) return {source.mode};
+  if (is_viewed_node(lab, source)) return {.mode = source.mode, .source = lab.source_key(pane)};
   std::optional<Candidate> other = find_source(lab, source).candidate;
-  return {source.mode, other.has_value(), std::move(other)};
+  return {source.mode, other.has_value(), std::move(other), lab.source_key(pane)};
 }
 
 // Moving a node, which happens in every frame of a drag, needs no new check.
@@ -73,6 +72,43 @@ std::optional<std::string> Lab::viewed() const {
   return outputs.empty() ? std::nullopt : std::optional(outputs.front());
 }
 
+void Lab::view_node(std::optional<std::string> node) {
+  pinned = std::move(node);
+  if (!is_viewed_node(*this, view.b)) view.b = {};
+}
+
+std::string Lab::source_key(Pane pane) const {
+  using enum ViewSource::Kind;
+  const ViewSource& source = pane == Pane::a ? view.a : view.b;
+  if (source.kind == file || source.kind == reference)
+    return "file " + (source.kind == file ? source.name : view.reference);
+  return name_of(source.mode) + std::string(source.kind == node ? " node " : " snapshot ") +
+         (source.name.empty() ? viewed().value_or(last_viewed_) : source.name);
+}
+
+void Lab::walk_history(void (Document::*step)()) {
+  const Graph before = graph();
+  (document.*step)();
+  replace_snapshots(view, document.snapshots());
+
+  // A rename is a step of its own, which leaves every node in its place.
+  if (!std::ranges::equal(before.nodes, graph().nodes, {}, &Node::filter, &Node::filter)) return;
+  const auto [old, now] = std::ranges::mismatch(before.nodes, graph().nodes, {}, &Node::id, &Node::id);
+  if (old != before.nodes.end() && graph().find(old->id) == nullptr) follow_rename(old->id, now->id);
+}
+
+void Lab::follow_rename(const std::string& from, const std::string& to) {
+  if (pinned == from) pinned = to;
+  rename_in_view(view, from, to);
+}
+
+void Lab::set_snapshots(const std::vector<PinnedGraph>& snapshots) {
+  document.commit();
+  document.snapshots() = snapshots;
+  document.commit();
+  replace_snapshots(view, snapshots);
+}
+
 void Lab::open(Graph new_graph, const std::filesystem::path& file, std::optional<Size> test_size) {
   images_.resize_test_image(test_size.value_or(test_image_size));
   if (const std::vector<std::string> inputs = graph().ids_of(input_filter); !inputs.empty()) {
@@ -92,7 +128,7 @@ void Lab::open(Graph new_graph, const std::filesystem::path& file, std::optional
   place_new_nodes(new_graph);
   message.reset();
   adopt_view(new_graph, file);
-  document = Document(std::move(new_graph), file);
+  document = Document(std::move(new_graph), file, view.snapshots);
   document.selection() = first_selection(graph());
   if (!file.empty()) settings().add_recent(file);
   pinned.reset();
@@ -119,11 +155,7 @@ void Lab::adopt_view(Graph& new_graph, const std::filesystem::path& file) {
   }
 }
 
-void Lab::save_as(const std::filesystem::path& file) {
-  const std::string json =
-      format_view(worth_saving(view), std::filesystem::absolute(file).lexically_normal().parent_path());
-  document.save_as(file, json == "{}" ? ExtraKeys{} : ExtraKeys{{view_key, json}});
-}
+void Lab::save_as(const std::filesystem::path& file) { document.save_as(file, view); }
 
 void Lab::open_image(const std::string& input, const std::filesystem::path& path) {
   message.reset();
@@ -146,9 +178,9 @@ LoadedImage Lab::file_of(const Node& input) { return images_.get(input.path, {ig
 
 SharedImage Lab::image_of(const Node& input) { return file_of(input).image; }
 
-LoadedImage Lab::image_file(const std::string& path) {
+LoadedImage Lab::image_file(const std::string& path, const ReadOptions& options) {
   files_in_frame_.push_back(path);
-  LoadedImage loaded = images_.get(path);
+  LoadedImage loaded = images_.get(path, options);
   files_loading_ |= loaded.loading;
   return loaded;
 }
@@ -168,8 +200,7 @@ void Lab::rename(Node& node, const std::string& name) {
   const std::string old_name = node.id;
   rename_node(document, node, name);
   document.commit();
-  if (pinned == old_name) pinned = name;
-  rename_in_view(view, old_name, name);
+  follow_rename(old_name, name);
 }
 
 void Lab::export_view(const std::filesystem::path& path, int quality) {
@@ -181,11 +212,10 @@ void Lab::export_view(const std::filesystem::path& path, int quality) {
     edit = Edit{shown.candidate->graph, shown.candidate->inputs, shown.candidate->node};
   }
   // B may show another file, which must not get an input's EXIF.
-  ExportOptions options{std::nullopt, {quality}};
+  WriteOptions options{quality};
   for (const std::string& id : graph().ids_of(input_filter)) {
     const LoadedImage file = file_of(*graph().find(id));
-    if (!edit->inputs.empty() && file.image == edit->inputs.front())
-      options = {file.facts.file_depth, {quality, file.facts.exif}};
+    if (!edit->inputs.empty() && file.image == edit->inputs.front()) options.exif = file.facts.exif;
   }
   session.export_image(std::move(*edit), path, std::move(options));
 }
@@ -300,7 +330,14 @@ std::optional<Edit> Lab::current_edit() {
 bool Lab::submit() {
   settings().show_staged = view.mode != ViewMode::single;
   const EditNumber previous = newest_edit_;
-  if (std::optional<Edit> edit = current_edit()) newest_edit_ = session.submit(std::move(*edit));
+  last_viewed_ = viewed().value_or(last_viewed_);
+  if (std::optional<Edit> edit = current_edit()) {
+    newest_edit_ = session.submit(std::move(*edit));
+  } else if (!loading_) {
+    // The viewed node has no picture, but a reference or a file may still have one.
+    PerPane<PaneContent> panes{content_of(*this, Pane::a), content_of(*this, Pane::b)};
+    if (panes.a.other || panes.b.other) newest_edit_ = session.submit({{}, {}, {}, std::move(panes)});
+  }
   follow_with_thumbnails();
   return newest_edit_ != previous;
 }
@@ -324,7 +361,8 @@ void Lab::follow_with_thumbnails() {
 WorkPhase Lab::phase() const {
   if (results_.backend.empty()) return WorkPhase::starting;
   if (results_.edit != newest_edit_ || loading_) return WorkPhase::drawing;
-  return input_error_.empty() ? results_.phase : WorkPhase::settled;
+  const bool is_drawing = results_.phase == WorkPhase::drawing || results_.phase == WorkPhase::compiling;
+  return input_error_.empty() || is_drawing ? results_.phase : WorkPhase::settled;
 }
 
 bool Lab::is_settled() const {

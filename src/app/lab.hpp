@@ -46,6 +46,16 @@ class Lab {
   [[nodiscard]] const Graph& graph() const { return document.graph(); }
   [[nodiscard]] Settings& settings() { return user_state.settings; }
   [[nodiscard]] std::optional<std::string> viewed() const;
+  // Puts the node in B, which is what an export saves. With none, it is the first output.
+  void view_node(std::optional<std::string> node);
+  // Tells what the pane's title stands for. A picture that was drawn for another is not to be shown.
+  [[nodiscard]] std::string source_key(Pane pane) const;
+
+  // The view follows names and snapshots through the history.
+  void undo() { walk_history(&Document::undo); }
+  void redo() { walk_history(&Document::redo); }
+  // As one step of undo.
+  void set_snapshots(const std::vector<PinnedGraph>& snapshots);
 
   // Inputs that name no image, as an example's do, take over the present ones.
   // With a `test_size`, as in a lesson, they show the test image at that size instead.
@@ -62,7 +72,7 @@ class Lab {
   [[nodiscard]] SharedImage image_of(const Node& input);
   [[nodiscard]] LoadedImage file_of(const Node& input);
   // Any image file, loaded in the background. It stays in memory while a panel asks for it in every frame.
-  LoadedImage image_file(const std::string& path);
+  LoadedImage image_file(const std::string& path, const ReadOptions& options = {});
   // The result of a node of the present graph. None while an image is loading or lacking.
   [[nodiscard]] std::optional<Candidate> candidate(const std::string& node);
   // The view follows the node. Throws for a name that is empty or taken.
@@ -99,6 +109,8 @@ class Lab {
 
  private:
   void adopt_view(Graph& graph, const std::filesystem::path& file);
+  void walk_history(void (Document::*step)());
+  void follow_rename(const std::string& from, const std::string& to);
   void adopt_opened_images();
   void report_changed_images();
   void follow_with_thumbnails();
@@ -119,6 +131,7 @@ class Lab {
   EditNumber newest_edit_ = 0;
   bool loading_ = true, files_loading_ = false;
   std::string input_error_;
+  std::string last_viewed_;  // Its picture stays while there is nothing to view.
   int graphs_opened_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "app/live_comparison.hpp"
 
+#include <algorithm>
+
 #include "app/look.hpp"
 #include "app/window.hpp"
 
@@ -9,6 +11,9 @@ namespace {
 // Numbers cost another run of the graph, and more. Beyond these they wait for the hand to let go.
 constexpr double longest_live_run_us = 20'000;
 constexpr int64_t largest_live_picture_on_cpu = 1 << 19;
+// On a GPU the cost is that of copies to the host and back, which no kernel's time tells. 1080p is within
+// this.
+constexpr int64_t largest_live_picture_on_gpu = 1 << 21;
 
 std::string map_for(const ViewState& view) {
   if (view.mode != ViewMode::difference) return "";
@@ -86,7 +91,9 @@ void LiveComparison::find_sources() {
   if (against != scores_.against || !error.empty()) scores_ = {against, {}, {}, false, false, error, {}};
 }
 
-void LiveComparison::ask(const PerPane<std::optional<Rect>>& patches, bool waits_for_partner) {
+void LiveComparison::ask(const PerPane<std::optional<Rect>>& patches, Size shown, bool waits_for_partner) {
+  const std::optional<Candidate>& b = sources_.b.candidate;
+  area_ = std::max(shown.area(), b && !b->inputs.empty() ? b->inputs.front()->size().area() : 0);
   ask_for_scores(waits_for_partner);
   ask_for_pixels(patches);
   ask_for_analysis();
@@ -96,12 +103,16 @@ bool LiveComparison::would_slow_a_drag() const {
   if (!lab_.dragged) return false;
   const std::optional<Timing>& timing = lab_.results().timings.fused;
   if (timing && timing->report.us > longest_live_run_us) return true;
-  const std::optional<Candidate>& shown = sources_.b.candidate;
-  return lab_.results().backend == "cpu" && shown &&
-         (shown->inputs.empty() || shown->inputs.front()->size().area() > largest_live_picture_on_cpu);
+  return area_ >
+         (lab_.results().backend == "cpu" ? largest_live_picture_on_cpu : largest_live_picture_on_gpu);
 }
 
 void LiveComparison::ask_for_pixels(const PerPane<std::optional<Rect>>& patches) {
+  if (lab_.dragged && lab_.results().backend != "cpu" && area_ > largest_live_picture_on_gpu) {
+    floats_wait_ = true;
+    return pixel_study_.withdraw();
+  }
+  if (is_current(Pane::b)) floats_wait_ = false;
   const ViewState& view = lab_.view;
   PixelsQuestion question{.candidates = {}, .map = map_for(view), .hurried = lab_.dragged.has_value()};
   question.luma = view.luma && !question.map.empty();

@@ -26,14 +26,17 @@ class LiveComparison {
   // After the panels that edit, and before the lab submits.
   void find_sources();
   // After it has, so that the picture goes first. `patches` are the parts whose values the viewer would
-  // write.
-  void ask(const PerPane<std::optional<Rect>>& patches, bool waits_for_partner);
+  // write, and `shown` is the size of B's picture.
+  void ask(const PerPane<std::optional<Rect>>& patches, Size shown, bool waits_for_partner);
 
   [[nodiscard]] const FoundSource& source(Pane pane) const { return sources_[pane]; }
   // These may lag behind a drag, but are of the present source and kind. They have no image before that.
   [[nodiscard]] FloatPicture picture(Pane pane) const;
   [[nodiscard]] FloatPicture map() const;
   [[nodiscard]] bool is_current(Pane pane) const;
+  // Whether the floats stand still, as they do from the start of a drag on a large picture until new ones
+  // come.
+  [[nodiscard]] bool floats_wait() const { return floats_wait_; }
   [[nodiscard]] float largest_difference() const { return pixels_.answer ? pixels_.answer->largest : 0; }
   // Why there is no map, or no pixel at all.
   [[nodiscard]] std::string pixels_error() const;
@@ -64,6 +67,8 @@ class LiveComparison {
   std::string pixel_failure_;
   AnalysisStudy::Reply analysis_;
   LiveScores scores_;
+  int64_t area_ = 0;  // Of B or of its input, whichever is larger.
+  bool floats_wait_ = false;
 };
 
 }  // namespace fuselab

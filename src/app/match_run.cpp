@@ -5,9 +5,9 @@
 #include "app/tuned_params.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "engine/file_image.hpp"
 #include "engine/image_folder.hpp"
 #include "graph/input_settings.hpp"
-#include "io/image_file.hpp"
 
 namespace fuselab {
 
@@ -67,9 +67,8 @@ struct MatchRun::Work {
     while (problem.pairs.size() < files.size()) {
       throw_if_cancelled(context.stop);
       const auto& [reference, input] = files[problem.pairs.size()];
-      MatchPair pair{order.judged.inputs, std::make_shared<const Image>(load_image(reference)), order.scoring,
-                     reference.string()};
-      pair.inputs.front() = std::make_shared<const Image>(load_image(input, reading));
+      MatchPair pair{order.judged.inputs, load_shared(reference), order.scoring, reference.string()};
+      pair.inputs.front() = load_shared(input, reading);
       problem.pairs.push_back(std::move(pair));
       progress.pairs = problem.pairs.size();
       report(context);

@@ -122,9 +122,12 @@ void draw_node_settings(Lab& lab, FileCommands& files, ChoiceControls& choices, 
     }
     if (!has_broken_code(node)) offer_to_remove_unknown_params(node, spec_of(node, *filter));
   }
-  if (node.filter == output_filter && ImGui::Button("View and export...")) {
-    lab.pinned = node.id;
-    files.export_image();
+  if (node.filter == output_filter) {
+    if (ImGui::Button("View and export...")) {
+      lab.view_node(node.id);
+      files.export_image();
+    }
+    probe.mark_last_item("button", "View and export");
   }
   choices.draw_plan(&node);
   for (const Problem& problem : lab.problems()) {

@@ -2,7 +2,10 @@
 
 #include <cmath>
 
-#include "app/widgets.hpp"
+#include "app/look.hpp"
+#include "app/pixel_labels.hpp"
+#include "app/units.hpp"
+#include "app/viewer_controls.hpp"
 
 namespace fuselab {
 namespace {
@@ -10,8 +13,8 @@ namespace {
 constexpr float row_height = 36;
 constexpr TextStyle warning_style = in_colour(note_style, palette::warning);
 
-std::vector<std::string> warning_lines(float width, const ViewState& view, const LiveScores& scores) {
-  return wrapped(view.is_sheet() ? "" : scores.warning, width - px(24), 3, warning_style);
+std::vector<std::string> warning_lines(float width, const LiveScores& scores) {
+  return wrapped(scores.warning, width - px(24), 3, warning_style);
 }
 
 void draw_reference_choice(float width, Lab& lab, FileCommands& files, Probe& probe) {
@@ -108,8 +111,45 @@ void choose_reference(Lab& lab, FileCommands& files) {
                      [&lab](const std::filesystem::path& path) { set_reference(lab.view, path); });
 }
 
-float score_bar_height(float width, const ViewState& view, const LiveScores& scores) {
-  const size_t lines = warning_lines(width, view, scores).size();
+void draw_difference_legend(const ImRect& area, ViewState& view, std::optional<float> largest_difference,
+                            double full_scale, Probe& probe) {
+  ImGui::GetWindowDrawList()->AddRectFilled(area.GetBL() - px(0, 1), area.Max, palette::line);
+  const float side = ImGui::GetFrameHeight(), middle = area.GetCenter().y;
+  ImGui::SetCursorScreenPos({area.Min.x + px(8), std::floor(middle - side / 2)});
+  draw_enum_list("difference", difference_titles, view.difference, px(120), probe);
+  float left = area.Min.x + px(140);
+  if (has_gain(view.difference)) {
+    ImGui::SameLine(0, px(8));
+    if (ImGui::Button("-", {side, side})) scale_gain(view, 0.5F);
+    item_tooltip("Halves the gain.");
+    draw_text({last_item().Max.x + px(24), middle}, {0.5F, 0.5F}, "×" + format_digits(view.gain, 4),
+              number_style);
+    ImGui::SameLine(0, px(48));
+    if (ImGui::Button("+", {side, side})) scale_gain(view, 2);
+    item_tooltip("Doubles the gain.");
+    left = last_item().Max.x + px(12);
+  }
+
+  constexpr std::array meanings{"|B - A| of each channel", "B - A, mean of channels",
+                                "|B - A|, largest channel", "Local SSIM: dark is alike",
+                                "Visible error: dark is alike"};
+  std::string meaning = meanings.at(static_cast<size_t>(view.difference));
+  const bool is_gap = view.difference <= DifferenceKind::amplified;
+  if (is_gap && full_scale > 1) meaning += ", in counts";
+  if (view.luma) meaning += " (luma)";
+  if (is_gap && largest_difference == 0) meaning = "No finite value differs";
+  const float right = area.Max.x - px(12), room = right - left;
+  const float ramp_end =
+      left + std::min(room, std::clamp(room - text_size(meaning, note_style).x - px(16), px(150), px(320)));
+  draw_ramp({left, area.Min.y, ramp_end, area.Max.y}, difference_look(view, largest_difference.value_or(0)),
+            is_gap ? full_scale : 1);
+  if (right - ramp_end < px(60)) return;
+  draw_text({ramp_end + px(16), middle}, {0, 0.5F}, shortened(meaning, right - ramp_end - px(15), note_style),
+            note_style);
+}
+
+float score_bar_height(float width, const LiveScores& scores) {
+  const size_t lines = warning_lines(width, scores).size();
   return px(row_height) + (lines > 0 ? lines * px(small_text + 2) + px(6) : 0);
 }
 
@@ -118,7 +158,7 @@ void draw_score_bar(const ImRect& area, Lab& lab, const LiveScores& scores, bool
   ViewState& view = lab.view;
   ImGui::GetWindowDrawList()->AddRectFilled(area.GetBL() - px(0, 1), area.Max, palette::line);
   ImVec2 pen = area.Min + px(12, row_height);
-  for (const std::string& line : warning_lines(area.GetWidth(), view, scores)) {
+  for (const std::string& line : warning_lines(area.GetWidth(), scores)) {
     draw_text(pen, {0, 0}, line, warning_style);
     pen.y += px(small_text + 2);
   }
@@ -136,10 +176,7 @@ void draw_score_bar(const ImRect& area, Lab& lab, const LiveScores& scores, bool
     probe.mark_last_item("button", "Luma");
     item_tooltip("Scores the Y of BT.601 in studio range, as upscaling papers do.");
     ImGui::SameLine(0, px(2));
-    if (toggle_button(region.c_str(), selecting || view.region)) {
-      selecting = !selecting && !view.region;
-      view.region.reset();
-    }
+    if (toggle_button(region.c_str(), selecting || view.region)) toggle_region(view, selecting);
     probe.mark_last_item("button", "Region");
     item_tooltip("Scores, the Analysis tab and the grid cover the region alone. Shift+drag selects one too.");
   }

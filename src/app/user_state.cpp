@@ -7,26 +7,21 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "graph/graph_json.hpp"
+#include "graph/lenient_json.hpp"
 
 namespace fuselab {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
 
 constexpr size_t most_recent_files = 12;
 constexpr int most_slots = 64;
 constexpr const char* origin_key = "autosave_of";
-
-std::string dump(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 // Calls `visit` with the key and the member of each setting that is one number or one flag.
 void for_each_plain_setting(auto& settings, auto visit) {
@@ -155,7 +150,7 @@ void UserState::claim_slots() {
   }
 }
 
-void UserState::keep(const Document& document) {
+void UserState::keep(const Document& document, const ViewState& view) {
   if (!folder_.empty() && settings != written_settings_) {
     written_settings_ = settings;
     settings_writer_.write(folder_ / "settings.json", [copy = settings] { return format_settings(copy); });
@@ -163,12 +158,15 @@ void UserState::keep(const Document& document) {
   if (!autosaving_) return;
   if (!document.has_unsaved_work()) {
     if (std::exchange(autosaved_, std::nullopt)) autosave_.remove(own_file_);
-  } else if (autosaved_ != document.graph()) {
+  } else if (ViewState kept = worth_saving(view); autosaved_ != document.graph() || autosaved_view_ != kept) {
     autosaved_ = document.graph();
-    autosave_.write(own_file_, [graph = document.graph(), origin = document.file().string()]() mutable {
-      graph.extra[origin_key] = dump(origin);
-      return format_graph(graph);
-    });
+    autosaved_view_ = kept;
+    autosave_.write(own_file_,
+                    [bare = document.graph(), kept = std::move(kept), origin = document.file().string()] {
+                      Graph graph = with_view(bare, kept);
+                      graph.extra[origin_key] = dump(origin);
+                      return format_graph(graph);
+                    });
   }
 }
 

@@ -28,7 +28,7 @@ struct Settings {
 };
 
 struct LostWork {
-  Graph graph;
+  Graph graph;                 // With its view, as in a file.
   std::filesystem::path file;  // Empty if it had none.
   std::filesystem::file_time_type time;
 };
@@ -47,7 +47,7 @@ class UserState {
   Settings settings;
 
   // Writes what has changed, in the background. The autosave exists only while there is unsaved work.
-  void keep(const Document& document);
+  void keep(const Document& document, const ViewState& view = {});
   // For a lab that quits: the user has saved or discarded the work.
   void stop_autosaving();
   [[nodiscard]] bool is_writing() const;
@@ -68,6 +68,7 @@ class UserState {
   std::filesystem::path folder_;
   Settings written_settings_;
   std::optional<Graph> autosaved_;
+  ViewState autosaved_view_;
   std::optional<LostWork> lost_work_;
   bool autosaving_ = false;
   std::vector<std::unique_ptr<Slot>> slots_;  // Locked until the writers below have ended.

@@ -4,6 +4,7 @@
 
 #include "app/file_commands.hpp"
 #include "app/widgets.hpp"
+#include "graph/input_settings.hpp"
 
 namespace fuselab {
 namespace {
@@ -39,10 +40,9 @@ FoundSource find_snapshot(Lab& lab, const std::string& name) {
   for (const Node& input : pinned->graph.nodes) {
     if (input.filter != input_filter) continue;
     const Node* present = lab.graph().find(input.id);
-    Node read = input;  // With the snapshot's own choice of profile.
-    if (present != nullptr && present->filter == input_filter) read.path = present->path;
-    lab.image_file(read.path);  // This keeps the file in memory.
-    const LoadedImage loaded = lab.file_of(read);
+    const LoadedImage loaded =
+        lab.image_file(present != nullptr && present->filter == input_filter ? present->path : input.path,
+                       {ignores_profile(input)});
     if (!loaded.image) return {{}, loaded.loading ? "" : loaded.error};
     candidate.inputs.push_back(loaded.image);
   }
@@ -125,13 +125,16 @@ bool is_viewed_node(const Lab& lab, const ViewSource& source) {
 std::optional<ViewSource> pin_snapshot(Lab& lab) {
   const std::optional<std::string> viewed = lab.viewed();
   if (!viewed) return std::nullopt;
-  std::vector<PinnedGraph>& snapshots = lab.view.snapshots;
+  std::vector<PinnedGraph> snapshots = lab.view.snapshots;
   std::string name;
   for (int number = 1; name.empty() || std::ranges::count(snapshots, name, &PinnedGraph::name) > 0;
        ++number) {
     name = "Snapshot " + std::to_string(number);
   }
   snapshots.push_back({name, without_layout(lab.graph()), *viewed});
+  const ViewSource a = lab.view.a;  // The caller says where it shows.
+  lab.set_snapshots(snapshots);
+  lab.view.a = a;
   return ViewSource{snapshot, name};
 }
 

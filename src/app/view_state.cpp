@@ -19,8 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 [[noreturn]] void refuse(const std::string& wanted, const Json& found) {
   const std::string shown = dump(found);
   throw Error("it must be " + wanted + (shown.size() < 60 ? ", not " + shown : ""));
@@ -101,13 +99,10 @@ struct PathForm {
   fs::path folder;
 
   [[nodiscard]] fs::path resolved(const fs::path& path) const { return (folder / path).lexically_normal(); }
-  [[nodiscard]] fs::path portable(const fs::path& path) const {
-    return folder.empty() ? path : path.lexically_proximate(folder);
-  }
   [[nodiscard]] std::string read(const Json& json) const {
     return json.is_null() || read_text(json).empty() ? "" : resolved(read_text(json)).string();
   }
-  [[nodiscard]] Json write(const std::string& path) const { return portable(path).string(); }
+  static Json write(const std::string& path) { return path; }
 };
 
 struct SourceForm {
@@ -135,10 +130,10 @@ struct SourceForm {
     return source;
   }
 
-  [[nodiscard]] Json write(const ViewSource& source) const {
+  static Json write(const ViewSource& source) {
     using enum ViewSource::Kind;
     if (source.kind == reference) return "reference";
-    if (source.kind == file) return {{"file", paths.write(source.name)}};
+    if (source.kind == file) return {{"file", source.name}};
     Json json = Json::object();
     if (!source.name.empty()) json[source.kind == node ? "node" : "snapshot"] = source.name;
     if (source.mode == Mode::staged) json["mode"] = "staged";
@@ -181,8 +176,7 @@ struct SnapshotForm {
     return pinned;
   }
 
-  [[nodiscard]] Json write(PinnedGraph pinned) const {
-    change_paths(pinned.graph, [&](const fs::path& path) { return paths.portable(path); });
+  static Json write(const PinnedGraph& pinned) {
     return {{"name", pinned.name}, {"node", pinned.node}, {"graph", Json::parse(format_graph(pinned.graph))}};
   }
 };
@@ -199,8 +193,8 @@ struct GridEntryForm {
     return entry;
   }
 
-  [[nodiscard]] Json write(const GridEntry& entry) const {
-    Json json = sources.write(entry.source);
+  static Json write(const GridEntry& entry) {
+    Json json = SourceForm::write(entry.source);
     if (!entry.param.empty() && json.is_object())
       json.update({{"param", entry.param}, {"option", entry.option}});
     return json;
@@ -306,10 +300,10 @@ ViewState parse_view(std::string_view json, const fs::path& folder, ViewState ba
   return base;
 }
 
-std::string format_view(const ViewState& view, const fs::path& folder) {
+std::string format_view(const ViewState& view) {
   const ViewState fresh;
   Json json = Json::object();
-  for_each_key(folder, [&](const char* name, auto member, const auto& form) {
+  for_each_key({}, [&](const char* name, auto member, const auto& form) {
     if (view.*member != fresh.*member) json[name] = form.write(view.*member);
   });
   return dump(json);
@@ -326,6 +320,12 @@ ViewState worth_saving(ViewState view) {
   return view;
 }
 
+Graph with_view(Graph graph, const ViewState& view) {
+  if (std::string json = format_view(worth_saving(view)); json != "{}")
+    graph.extra[view_key] = std::move(json);
+  return graph;
+}
+
 std::vector<ViewSource*> sources_in(ViewState& view) {
   std::vector<ViewSource*> sources{&view.a, &view.b};
   for (GridEntry& entry : view.grid) sources.push_back(&entry.source);
@@ -339,6 +339,25 @@ void rename_in_view(ViewState& view, const std::string& from, const std::string&
   for (VariedParam& varied : view.varied) {
     if (varied.node == from) varied.node = to;
   }
+}
+
+void replace_snapshots(ViewState& view, const std::vector<PinnedGraph>& snapshots) {
+  const auto lacks = [](const std::vector<PinnedGraph>& list, const PinnedGraph& pinned) {
+    return std::ranges::count(list, pinned.name, &PinnedGraph::name) == 0;
+  };
+  ViewState fresh;
+  for (const PinnedGraph& old : view.snapshots) {
+    for (const Pane pane : both_panes) {
+      ViewSource& source = view.source(pane);
+      if (source.kind == ViewSource::Kind::snapshot && source.name == old.name && lacks(snapshots, old))
+        source = fresh.source(pane);
+    }
+  }
+  for (const PinnedGraph& pinned : snapshots) {
+    if (view.a == fresh.a && lacks(view.snapshots, pinned))
+      view.a = {ViewSource::Kind::snapshot, pinned.name};
+  }
+  view.snapshots = snapshots;
 }
 
 }  // namespace fuselab

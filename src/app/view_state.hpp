@@ -121,15 +121,21 @@ inline void fit_picture(ViewState& view) {
 // `base` with the changes that a JSON object asks for. Paths in it are relative to `folder`. Throws an Error
 // that names the key and what it takes.
 ViewState parse_view(std::string_view json, const std::filesystem::path& folder = {}, ViewState base = {});
-// Leaves out what has its default, so a fresh view is "{}". With no `folder`, paths stay as they are.
-std::string format_view(const ViewState& view, const std::filesystem::path& folder = {});
+// Leaves out what has its default, so a fresh view is "{}". Paths stay as they are, for save_graph() to
+// change.
+std::string format_view(const ViewState& view);
 
 // What a graph file keeps: the comparison, but not where the user last looked, or through what.
 ViewState worth_saving(ViewState view);
+// The graph as its file and its autosave hold it.
+Graph with_view(Graph graph, const ViewState& view);
 
 // A, B and those of the grid.
 std::vector<ViewSource*> sources_in(ViewState& view);
 // Makes sources that name the node follow it.
 void rename_in_view(ViewState& view, const std::string& from, const std::string& to);
+// A pane that showed a snapshot that goes gets its default, and A, if it has its default, shows one that
+// comes.
+void replace_snapshots(ViewState& view, const std::vector<PinnedGraph>& snapshots);
 
 }  // namespace fuselab

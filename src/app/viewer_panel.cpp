@@ -5,6 +5,7 @@
 
 #include "app/analysis_panel.hpp"
 #include "app/score_bar.hpp"
+#include "app/viewer_menus.hpp"
 #include "app/viewer_toolbar.hpp"
 #include "core/error.hpp"
 
@@ -77,7 +78,11 @@ void ViewerPanel::draw(const ImRect& area) {
   comparison_.find_sources();
   begin_panel("viewer", area, {0, 0}, no_scrolling);
   const ImRect toolbar(area.Min, {area.Max.x, area.Min.y + px(38)});
-  const float scores_top = area.Max.y - score_bar_height(area.GetWidth(), lab_.view, comparison_.scores());
+  LiveScores scores = comparison_.scores();
+  if (lab_.view.is_sheet()) scores.warning.clear();  // A sheet has its own.
+  if (const std::string unpaired = steps_.warning(); !unpaired.empty())
+    scores.warning = scores.warning.empty() ? unpaired : unpaired + " " + scores.warning;
+  const float scores_top = area.Max.y - score_bar_height(area.GetWidth(), scores);
   score_bar_ = {{area.Min.x, std::max(scores_top, toolbar.Max.y + 1)}, area.Max};
   const bool has_legend = is_difference();
   const float well_bottom = std::max(score_bar_.Min.y - (has_legend ? px(36) : 0), toolbar.Max.y + 1);
@@ -96,10 +101,10 @@ void ViewerPanel::draw(const ImRect& area) {
     const FloatPicture map = comparison_.map();
     draw_difference_legend({well.GetBL(), score_bar_.GetTR()}, lab_.view,
                            map.image ? std::optional(comparison_.largest_difference()) : std::nullopt,
-                           shown_scale(map.depth), probe_);
+                           shown_scale(map), probe_);
   }
   draw_viewer_toolbar(toolbar, lab_, probe_);
-  draw_score_bar(score_bar_, lab_, comparison_.scores(), selecting_, files_, probe_);
+  draw_score_bar(score_bar_, lab_, scores, selecting_, files_, probe_);
   if (ImGui::IsKeyPressed(ImGuiKey_Escape)) selecting_ = false;
   if (selecting_ && lab_.view.is_sheet()) lab_.view.mode = ViewMode::single;
   ImGui::EndChild();
@@ -117,6 +122,14 @@ void ViewerPanel::draw_pictures(const ImRect& well) {
   const bool has_title_on_right = lab_.view.mode == ViewMode::wipe || well.GetWidth() < px(700);
   draw_look_notes(well.GetTR() + px(-8, has_title_on_right ? 38 : 8), lab_.view);
 }
+
+const ShownPicture* ViewerPanel::picture_in(Pane pane) const {
+  const std::optional<ShownPicture>& picture = display_.picture(pane);
+  return picture && picture->drawn.source == lab_.source_key(pane) ? &*picture : nullptr;
+}
+
+// While they wait for a drag to end, the 8-bit picture stands in.
+bool ViewerPanel::paints_floats() const { return needs_floats(lab_.view) && !comparison_.floats_wait(); }
 
 std::string ViewerPanel::problem_of(Pane pane) const {
   const auto own = [&](Pane which) -> std::string {
@@ -139,13 +152,13 @@ std::optional<Size> ViewerPanel::size_of(Pane pane) const {
     const SharedImage map = comparison_.map().image;
     return map ? std::optional(map->size()) : std::nullopt;
   }
-  const std::optional<ShownPicture>& picture = display_.picture(pane);
-  return picture ? std::optional(picture->size) : std::nullopt;
+  const ShownPicture* picture = picture_in(pane);
+  return picture != nullptr ? std::optional(picture->size) : std::nullopt;
 }
 
-double ViewerPanel::shown_scale(Depth depth) const {
+double ViewerPanel::shown_scale(const FloatPicture& picture) const {
   const bool is_score = is_difference() && lab_.view.difference > DifferenceKind::amplified;
-  return lab_.view.counts && !is_score ? full_scale(depth) : 1;
+  return lab_.view.counts && !is_score ? picture.counts.full_scale : 1;
 }
 
 void ViewerPanel::draw_picture(const Slot& slot) {
@@ -188,8 +201,8 @@ void ViewerPanel::draw_guides(const Slot& slot) {
 void ViewerPanel::draw_values(const Slot& slot, const ShownPane& shown) {
   FloatPicture values = is_difference() ? comparison_.map() : comparison_.picture(slot.pane);
   // Values may lag only as far as the picture does that is painted from them.
-  if (!comparison_.is_current(slot.pane) && !needs_floats(lab_.view) && !is_difference()) values = {};
-  const double scale = shown_scale(values.depth);
+  if (!comparison_.is_current(slot.pane) && !paints_floats() && !is_difference()) values = {};
+  const double scale = shown_scale(values);
 
   if (has_room_for_values(shown)) {
     patches_[slot.pane] = patch_around(shown.in_picture(slot.frame.GetCenter()), shown.size);
@@ -267,10 +280,12 @@ ImRect ViewerPanel::draw_title(Pane pane, ImVec2 position, float anchor, float r
 void ViewerPanel::draw_messages(const ImRect& area) {
   float bottom = area.Max.y - px(12);
   if (const std::string error = lab_.error(); !error.empty()) {
-    const bool has_picture = display_.picture(Pane::b).has_value();
+    const bool has_picture = picture_in(Pane::b) != nullptr && is_viewed_node(lab_, lab_.view.b);
     draw_banner(area, bottom, error + (has_picture ? "\nThis is the last good picture." : ""),
                 palette::warning);
   }
+  if (is_difference() && lab_.dragged && comparison_.floats_wait())
+    draw_banner(area, bottom, "The difference of so large a picture follows when you let go.", palette::dim);
   if (!lab_.message) return;
   const ImRect banner =
       draw_banner(area, bottom, lab_.message->text + (lab_.message->until ? "" : "\nClick to dismiss."),
@@ -282,7 +297,8 @@ void ViewerPanel::draw_messages(const ImRect& area) {
 }
 
 void ViewerPanel::paint() {
-  comparison_.ask(patches_, steps_.is_busy());
+  const std::optional<ShownPicture>& b = display_.picture(Pane::b);
+  comparison_.ask(patches_, b ? b->size : Size{}, steps_.is_busy());
   const ViewState& view = lab_.view;
   for (const Slot& slot : slots_) {
     PanePainter& painter = painters_[slot.pane];
@@ -294,7 +310,7 @@ void ViewerPanel::paint() {
         if (!floats.image) continue;
         painter.paint(floats.image, placement_of(floats.image->size()),
                       difference_look(view, comparison_.largest_difference()));
-      } else if (needs_floats(view) && is_whole) {
+      } else if (paints_floats() && is_whole) {
         painter.paint(floats.image, placement_of(picture->size),
                       picture_look(view, floats.image->info().linear));
       } else if (picture) {

@@ -58,9 +58,12 @@ class ViewerPanel {
   void follow_selection(const ShownPane& frame);
 
   [[nodiscard]] bool is_difference() const { return lab_.view.mode == ViewMode::difference; }
+  // Null if what was last drawn there is of another source.
+  [[nodiscard]] const ShownPicture* picture_in(Pane pane) const;
+  [[nodiscard]] bool paints_floats() const;
   [[nodiscard]] std::string problem_of(Pane pane) const;
   [[nodiscard]] std::optional<Size> size_of(Pane pane) const;
-  [[nodiscard]] double shown_scale(Depth depth) const;
+  [[nodiscard]] double shown_scale(const FloatPicture& picture) const;
   void draw_pictures(const ImRect& well);
   void draw_picture(const Slot& slot);
   void draw_values(const Slot& slot, const ShownPane& shown);

@@ -92,7 +92,7 @@ void Workspace::draw() {
 
   // So a drag, however long, is one step of undo. What is being typed is autosaved all the same.
   if (!ImGui::IsAnyItemActive()) lab_.document.commit();
-  if (!ImGui::IsAnyMouseDown()) lab_.user_state.keep(lab_.document);
+  if (!ImGui::IsAnyMouseDown()) lab_.user_state.keep(lab_.document, lab_.view);
 }
 
 void Workspace::draw_panels(const ImRect& area) {
@@ -205,13 +205,13 @@ Command Workspace::file_menu() {
 }
 
 Command Workspace::edit_menu() {
-  Document& document = lab_.document;
+  const Document& document = lab_.document;
   const bool linear = lab_.graph().space == Space::linear;
   std::vector<Command> commands{
-      {"Undo", {ImGuiMod_Ctrl | ImGuiKey_Z}, [&] { document.undo(); }, document.can_undo()},
+      {"Undo", {ImGuiMod_Ctrl | ImGuiKey_Z}, [this] { lab_.undo(); }, document.can_undo()},
       {"Redo",
        {ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z, ImGuiMod_Ctrl | ImGuiKey_Y},
-       [&] { document.redo(); },
+       [this] { lab_.redo(); },
        document.can_redo()},
       {},
   };

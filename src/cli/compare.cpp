@@ -166,7 +166,7 @@ class Comparison {
       scores = score_images(*backend_, reference_, image, scoring);
       if (!options_.map.empty()) {
         const Depth depth =
-            output_depth(options_.map, std::max(reference_->info().depth, image->info().depth));
+            output_depth(options_.map, std::max(counts_of(reference_).depth, counts_of(image).depth));
         save_image(error_map(*backend_, reference_, image, scoring, options_.map_metric, depth),
                    options_.map);
       }

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "engine/file_image.hpp"
 #include "engine/image_folder.hpp"
 #include "engine/scores.hpp"
-#include "io/image_file.hpp"
 
 namespace fuselab::cli {
 
@@ -20,10 +20,6 @@ bool are_folders(const std::filesystem::path& a, const std::filesystem::path& b)
 
 // Throws if writing `output` would replace `input`.
 void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output);
-
-inline SharedImage load_shared(const std::filesystem::path& path) {
-  return std::make_shared<const Image>(load_image(path));
-}
 
 inline ScoreOptions score_options(const ScoredPart& part, Size size) {
   return {part.luma, part.region ? *part.region : without_margin(size, part.crop)};

@@ -61,8 +61,8 @@ std::vector<ChannelMoments> moments_of(const FloatPicture& picture, Rect part, c
 
 // Returns the number of bins.
 int choose_bins(Analysis& analysis, const AnalysisQuestion& question) {
-  const bool is_8_bit = question.pictures.b.depth == Depth::u8;
-  const bool is_unit = is_8_bit || question.channel == ShownChannel::alpha;
+  const FileCounts& file = question.pictures.b.counts;
+  const bool is_unit = file.depth == Depth::u8 || question.channel == ShownChannel::alpha;
   double low = is_unit ? 0 : infinity, high = is_unit ? 1 : -infinity;
   for (const Pane pane : both_panes) {
     const std::vector<ChannelMoments>& moments = analysis.moments[pane];
@@ -75,8 +75,9 @@ int choose_bins(Analysis& analysis, const AnalysisQuestion& question) {
   }
   if (low > high) low = high = 0;
   // Bins of unequal numbers of counts would give the histogram a comb's teeth.
-  const double count = question.pictures.b.depth == Depth::f32 ? std::max((high - low) / 255, 1e-7)
-                                                               : 1 / full_scale(question.pictures.b.depth);
+  const double steps =
+      std::fmod(255, file.full_scale) == 0 ? 255 : file.full_scale;  // Such are held in bytes.
+  const double count = file.depth == Depth::f32 ? std::max((high - low) / 255, 1e-7) : 1 / steps;
   const double first = std::round(low / count), counts = std::round(high / count) - first + 1;
   const double counts_in_bin = std::ceil(counts / most_bins);
   analysis.first_edge = (first - 0.5) * count;
@@ -113,8 +114,6 @@ float channel_of(const float* pixel, const ImageInfo& info, ShownChannel channel
   return pixel[static_cast<int>(channel) - static_cast<int>(ShownChannel::red)];
 }
 
-double full_scale(Depth depth) { return depth == Depth::u8 ? 255 : (depth == Depth::u16 ? 65535 : 1); }
-
 double relative_pixel_size(Size picture, Size frame) {
   const double ratio = std::min(1.0 * frame.width / picture.width, 1.0 * frame.height / picture.height);
   const double whole_ratio = ratio < 1 ? 1 / std::round(1 / ratio) : std::round(ratio);
@@ -137,12 +136,13 @@ Analysis analyse(const AnalysisQuestion& question, const std::stop_token& stop) 
   Analysis analysis;
   if (!question.pictures.b.image) return analysis;
   const Size frame = question.pictures.b.image->size();
+  analysis.part = overlap(question.region.value_or(whole(frame)), whole(frame));
+  if (analysis.part.empty()) return analysis;
   PerPane<Rect> parts;
   for (const Pane pane : both_panes) {
     const FloatPicture& picture = question.pictures[pane];
     if (!picture.image) continue;
-    parts[pane] =
-        question.region ? matching_part(*question.region, frame, picture.image->size()) : picture.part;
+    parts[pane] = question.region ? matching_part(analysis.part, frame, picture.image->size()) : picture.part;
     analysis.moments[pane] = moments_of(picture, parts[pane], stop);
   }
   const int bins = choose_bins(analysis, question);

@@ -11,9 +11,6 @@ namespace fuselab {
 // One number for a pixel. Luma has the weights of the `luma` filter, and stands in for `all`.
 float channel_of(const float* pixel, const ImageInfo& info, ShownChannel channel);
 
-// What a value of 1 is in a file of this depth: 255, 65535 or 1.
-double full_scale(Depth depth);
-
 // The side of a picture's pixel in those of a frame that it is to fill, with their first corners together.
 // Near a whole ratio it is that ratio, since a few trimmed columns make no other scale.
 double relative_pixel_size(Size picture, Size frame);
@@ -27,6 +24,7 @@ struct ChannelMoments {
 };
 
 struct Analysis {
+  Rect part;  // What it covers of B: the region, cut back to the picture. If that is empty, so is the rest.
   PerPane<std::vector<ChannelMoments>> moments;  // Of each colour channel, and then of alpha if there is any.
   // The histograms share their bins, which for 8 bits hold whole counts. `all` pools the colour channels.
   double first_edge = 0, bin_width = 1;

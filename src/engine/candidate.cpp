@@ -4,14 +4,13 @@
 
 #include "compiler/lower.hpp"
 #include "core/hash.hpp"
+#include "engine/file_image.hpp"
 
 namespace fuselab {
 
 Candidate candidate_of_image(std::string label, SharedImage image) {
-  Node input;
-  input.id = input.filter = input_filter;
-  Candidate candidate{std::move(label), {}, {std::move(image)}, input.id};
-  candidate.graph.nodes.push_back(std::move(input));
+  Candidate candidate{std::move(label), {}, {std::move(image)}, {}};
+  candidate.node = append_node(candidate.graph, input_filter, {});
   return candidate;
 }
 
@@ -19,8 +18,16 @@ bool is_image(const Candidate& candidate) {
   return candidate.graph.nodes.size() == 1 && candidate.inputs.size() == 1;
 }
 
-Depth depth_of(const Candidate& candidate) {
-  return candidate.inputs.empty() ? Depth::u8 : candidate.inputs.front()->info().depth;
+Depth depth_of(const Candidate& candidate) { return counts_of(candidate.inputs).depth; }
+
+std::string append_node(Graph& graph, std::string_view filter, const std::vector<std::string>& inputs,
+                        decltype(Node::params) params) {
+  Node node;
+  node.id = graph.unused_id(filter);
+  node.filter = filter;
+  node.inputs.assign(inputs.begin(), inputs.end());
+  node.params = std::move(params);
+  return graph.nodes.emplace_back(std::move(node)).id;
 }
 
 Graph without_layout(Graph graph) {
@@ -34,13 +41,7 @@ Graph without_layout(Graph graph) {
 Graph graph_ending_at(Graph graph, const std::string& node) {
   std::erase_if(graph.nodes,
                 [&](const Node& other) { return other.filter == output_filter && other.id != node; });
-  if (graph.ids_of(output_filter).empty()) {
-    Node output;
-    output.id = graph.unused_id(output_filter);
-    output.filter = output_filter;
-    output.inputs = {node};
-    graph.nodes.push_back(std::move(output));
-  }
+  if (graph.ids_of(output_filter).empty()) append_node(graph, output_filter, {node});
   return graph;
 }
 

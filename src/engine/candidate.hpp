@@ -25,8 +25,12 @@ struct Candidate {
 Candidate candidate_of_image(std::string label, SharedImage image);
 
 bool is_image(const Candidate& candidate);
-// That of its first input, or 8 bits.
+// That of its first input's file, or 8 bits.
 Depth depth_of(const Candidate& candidate);
+
+// Returns the new node's id.
+std::string append_node(Graph& graph, std::string_view filter, const std::vector<std::string>& inputs,
+                        decltype(Node::params) params = {});
 
 // Less what changes no pixel, so that moving a node starts no work.
 Graph without_layout(Graph graph);

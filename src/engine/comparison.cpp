@@ -12,18 +12,10 @@ namespace fuselab {
 namespace {
 
 Candidate followed_by(Candidate candidate, const std::string& filter, decltype(Node::params) params = {}) {
-  Node node;
-  node.id = candidate.graph.unused_id(filter);
-  node.filter = filter;
-  node.params = std::move(params);
   const Node* last = candidate.graph.find(candidate.node);
-  if (last != nullptr && last->filter == output_filter) {
-    node.inputs = last->inputs;
-  } else {
-    node.inputs = {candidate.node};
-  }
-  candidate.node = node.id;
-  candidate.graph.nodes.push_back(std::move(node));
+  const bool is_wired_output = last != nullptr && last->filter == output_filter && !last->inputs.empty();
+  const std::string source = is_wired_output ? last->inputs.front().value_or(candidate.node) : candidate.node;
+  candidate.node = append_node(candidate.graph, filter, {source}, std::move(params));
   return candidate;
 }
 
@@ -107,8 +99,9 @@ PixelsAnswer find_pixels(const PixelsQuestion& question, Backend& backend, Resul
     answer.postponed |= image == nullptr;
     if (image == nullptr) continue;
     const auto [left, top, right, bottom] = part.value_or(Rect{});
-    answer.pictures[pane] = {
-        image, {left, top, left + image->size().width, top + image->size().height}, depth_of(*candidate)};
+    answer.pictures[pane] = {image,
+                             {left, top, left + image->size().width, top + image->size().height},
+                             counts_of(candidate->inputs)};
   }
   if (!question.map.empty()) add_map(answer, question, backend, stop);
   return answer;
@@ -135,6 +128,11 @@ ScoreAnswer find_scores(const ScoreQuestion& question, Backend& backend, ResultC
   } else {
     answer.scores = score_images(backend, answer.reference, answer.candidate, options, stop);
     answer.warning = alignment_warning(std::array{question.reference, question.candidate}, false);
+    if (options.region && options.region != question.options.region) {
+      answer.warning += (answer.warning.empty() ? "Only " : " Only ") +
+                        format_size({options.region->width(), options.region->height()}) +
+                        " of the region lies within the picture, and is scored.";
+    }
   }
   return answer;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/candidate.hpp"
+#include "engine/file_image.hpp"
 #include "engine/panes.hpp"
 #include "engine/scores.hpp"
 #include "graph/user_filters.hpp"
@@ -34,8 +35,8 @@ class ResultCache {
 // Float32 samples of a picture, or of a part of it.
 struct FloatPicture {
   SharedImage image;
-  Rect part;                // Where they lie in the picture.
-  Depth depth = Depth::u8;  // Of the file that they come from.
+  Rect part;            // Where they lie in the picture.
+  FileCounts counts{};  // Of the file that they come from.
 
   [[nodiscard]] bool holds(int x, int y) const {
     return image && x >= part.x0 && x < part.x1 && y >= part.y0 && y < part.y1;
@@ -68,7 +69,7 @@ struct PixelsAnswer {
 PixelsAnswer find_pixels(const PixelsQuestion& question, Backend& backend, ResultCache& cache,
                          const std::stop_token& stop);
 
-// The candidate is rounded to the depth of its first input, as an export is.
+// The candidate is rounded to the depth of its first input's file, as an export is.
 struct ScoreQuestion {
   Candidate reference, candidate;
   ScoreOptions options{};  // A region is cut back to the picture.
@@ -81,7 +82,7 @@ struct ScoreQuestion {
 struct ScoreAnswer {
   std::optional<Scores> scores;
   std::string why_not;  // If both are empty, the question was hurried and a kernel is still compiling.
-  std::string warning;  // Of alignment.
+  std::string warning;  // Of alignment, or of a region that was cut back.
   SharedImage reference, candidate;
 };
 

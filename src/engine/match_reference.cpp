@@ -4,10 +4,13 @@
 
 #include <set>
 
+#include "compiler/lower.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "engine/file_image.hpp"
 #include "engine/simplex.hpp"
 #include "graph/node_params.hpp"
+#include "graph/sources.hpp"
 #include "graph/spelling.hpp"
 #include "graph/validate.hpp"
 
@@ -150,6 +153,26 @@ MatchBadness badness_of(Backend& backend, const std::vector<ScoredGraph>& graphs
   return {sum.skipped, sum.loss / static_cast<double>(graphs.size())};
 }
 
+// What `fuselab-cli compare` would say of the saved results.
+double score_as_saved(Backend& backend, const MatchProblem& problem, const std::vector<ParamValue>& values,
+                      const std::stop_token& stop) {
+  const Graph graph = with_values(problem.graph, problem.varied, values);
+  double sum = 0;
+  for (const MatchPair& pair : problem.pairs) {
+    const Job job{
+        std::make_shared<const Pipeline>(lower(with_source_size(graph, pair.reference->size()),
+                                               infos_of(pair.inputs), counts_of(pair.inputs).depth)),
+        pair.inputs};
+    const auto result =
+        std::make_shared<const Image>(std::move(backend.run(job, Mode::fused, stop).outputs.front()));
+    ScoreOptions options = pair.scoring;
+    options.flip = false;
+    const Scores scores = score_images(backend, pair.reference, result, options, stop);
+    sum += std::min(problem.metric == MatchMetric::psnr ? scores.psnr : scores.ssim, exact_psnr);
+  }
+  return std::isfinite(sum) ? score_of({0, -sum / static_cast<double>(problem.pairs.size())}) : -endless;
+}
+
 class Search {
  public:
   Search(Backend& backend, const MatchProblem& problem, const std::function<void(const Match&)>& on_progress,
@@ -167,6 +190,7 @@ class Search {
   }
 
   Match run() {
+    const std::vector<ParamValue> first_values = values_at(best_);
     const std::vector<ScoredGraph> first = lowered(best_);  // Only here is a graph that cannot run an error.
     first.front().prepare(backend_);
     for (const size_t i : reals_) prepare(scan_of(i));
@@ -184,6 +208,8 @@ class Search {
         break;
     }
     if (least_.loss == endless) throw Error("there is no score, as every result tried is NaN or infinite");
+    match_.score = score_as_saved(backend_, problem_, match_.values, stop_);
+    match_.first_score = score_as_saved(backend_, problem_, first_values, stop_);
     return match_;
   }
 

@@ -31,8 +31,10 @@ struct MatchProblem {
 
 struct Match {
   std::vector<ParamValue> values;  // One for each varied parameter.
-  double score = 0;                // The mean over the pairs. PSNR is infinite if all match exactly.
-  double first_score = 0;          // That of the values that the search began with.
+  // At the end, both scores are of results that are rounded as their files would be. On the way they are not,
+  // as rounding would put steps into the slope that the search descends.
+  double score = 0;        // The mean over the pairs. PSNR is infinite if all match exactly.
+  double first_score = 0;  // That of the values that the search began with.
   int evaluations = 0;
 };
 

@@ -6,6 +6,8 @@
 #include "compiler/lower.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "engine/candidate.hpp"
+#include "engine/file_image.hpp"
 #include "graph/sources.hpp"
 
 namespace fuselab {
@@ -13,30 +15,19 @@ namespace {
 
 using Params = decltype(Node::params);
 
-// Returns the new node's id.
-std::string add_node(Graph& graph, std::string_view filter, const std::vector<std::string>& inputs,
-                     Params params = {}) {
-  Node node;
-  node.id = graph.unused_id(filter);
-  node.filter = filter;
-  node.inputs.assign(inputs.begin(), inputs.end());
-  node.params = std::move(params);
-  return graph.nodes.emplace_back(std::move(node)).id;
-}
-
 std::string add_crop(Graph& graph, const std::string& source, const std::optional<Rect>& part) {
-  return part ? add_node(graph, "crop", {source}, crop_params(*part)) : source;
+  return part ? append_node(graph, "crop", {source}, crop_params(*part)) : source;
 }
 
 // It passes `a` on, so its map is computed only as far as the score needs it.
 std::string add_score(Graph& graph, const std::string& a, const std::string& b, const std::string& metric,
                       const ScoreOptions& options) {
-  return add_node(graph, "compare", {a, b},
-                  {{"metric", metric}, {"channels", options.luma ? "luma" : "all"}, {"show", "a"}});
+  return append_node(graph, "compare", {a, b},
+                     {{"metric", metric}, {"channels", options.luma ? "luma" : "all"}, {"show", "a"}});
 }
 
 Job job_ending_at(Graph& graph, const std::string& last, std::vector<SharedImage> inputs, Depth depth) {
-  add_node(graph, output_filter, {last});
+  append_node(graph, output_filter, {last});
   auto pipeline = std::make_shared<const Pipeline>(lower(graph, infos_of(inputs), depth));
   return {std::move(pipeline), std::move(inputs)};
 }
@@ -66,23 +57,29 @@ void check_sizes(Size reference, Size candidate, const ScoreOptions& options) {
 
 struct Side {
   std::string node;
-  ImageInfo info;
+  bool linear = false;
+  Depth file_depth = Depth::u8;
 };
+
+Side append_image(Graph& graph, const SharedImage& image) {
+  return {append_node(graph, input_filter, {}), image->info().linear, counts_of(image).depth};
+}
 
 // Linear light is encoded to meet an integer image, as it would be on the way to such a file.
 std::string made_comparable(Graph& graph, const Side& side, const Side& other, const ScoreOptions& options) {
-  const bool encodes = side.info.linear && other.info.depth != Depth::f32;
-  return add_crop(graph, encodes ? add_node(graph, "encode", {side.node}) : side.node, options.region);
+  const bool encodes = side.linear && other.file_depth != Depth::f32;
+  return add_crop(graph, encodes ? append_node(graph, "encode", {side.node}) : side.node, options.region);
 }
 
 struct TwoImages {
   Graph graph;
   std::string reference, candidate;
 
-  TwoImages(const Image& reference_image, const Image& candidate_image, const ScoreOptions& options) {
-    check_sizes(reference_image.size(), candidate_image.size(), options);
-    const Side first{add_node(graph, input_filter, {}), reference_image.info()};
-    const Side second{add_node(graph, input_filter, {}), candidate_image.info()};
+  TwoImages(const SharedImage& reference_image, const SharedImage& candidate_image,
+            const ScoreOptions& options) {
+    check_sizes(reference_image->size(), candidate_image->size(), options);
+    const Side first = append_image(graph, reference_image);
+    const Side second = append_image(graph, candidate_image);
     reference = made_comparable(graph, first, second, options);
     candidate = made_comparable(graph, second, first, options);
   }
@@ -94,7 +91,7 @@ void spell_out_linear_space(Graph& graph, const std::vector<SharedImage>& inputs
   const std::vector<std::string> ids = graph.ids_of(input_filter);
   for (size_t i = 0; i < ids.size(); ++i) {
     if (inputs[i]->info().linear) continue;
-    const std::string light = add_node(graph, "linearize", {ids[i]});
+    const std::string light = append_node(graph, "linearize", {ids[i]});
     for (Node& node : graph.nodes) {
       if (node.id != light) std::ranges::replace(node.inputs, std::optional(ids[i]), std::optional(light));
     }
@@ -105,7 +102,7 @@ void spell_out_linear_space(Graph& graph, const std::vector<SharedImage>& inputs
 
 Scores score_images(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
                     const ScoreOptions& options, const std::stop_token& stop) {
-  TwoImages two(*reference, *candidate, options);
+  TwoImages two(reference, candidate, options);
   std::string last = two.reference;
   const auto add = [&](bool wanted, const char* metric) {
     return wanted ? last = add_score(two.graph, last, two.candidate, metric, options) : "";
@@ -126,7 +123,7 @@ Scores score_images(Backend& backend, const SharedImage& reference, const Shared
 Image error_map(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
                 const ScoreOptions& options, const std::string& metric, Depth depth,
                 const std::stop_token& stop) {
-  TwoImages two(*reference, *candidate, options);
+  TwoImages two(reference, candidate, options);
   const std::string map = add_score(two.graph, two.candidate, two.reference, metric, options);
   two.graph.nodes.back().params["show"] = "map";
   const Job job = job_ending_at(two.graph, map, {reference, candidate}, depth);
@@ -157,9 +154,9 @@ ScoredGraph::ScoredGraph(Graph graph, std::vector<SharedImage> inputs, const Sha
   check_sizes(reference->size(), output.info.size, options);
   const bool is_linear_space = graph.space == Space::linear;
   if (is_linear_space) spell_out_linear_space(graph, inputs);
-  Side result{graph.find(output.node)->inputs.front().value_or(""), output.info};
-  if (!inputs.empty()) result.info.depth = inputs.front()->info().depth;
-  if (is_linear_space && !output.info.linear) result.node = add_node(graph, "encode", {result.node});
+  Side result{graph.find(output.node)->inputs.front().value_or(""), output.info.linear,
+              inputs.empty() ? Depth::f32 : counts_of(inputs).depth};
+  if (is_linear_space && !output.info.linear) result.node = append_node(graph, "encode", {result.node});
   for (Node& node : graph.nodes) {
     // Outputs become plain wires, as other nodes may read them.
     if (node.filter != output_filter) continue;
@@ -167,12 +164,12 @@ ScoredGraph::ScoredGraph(Graph graph, std::vector<SharedImage> inputs, const Sha
     node.bypass = true;
   }
 
-  const Side wanted{add_node(graph, input_filter, {}), reference->info()};
+  const Side wanted = append_image(graph, reference);
   inputs.push_back(reference);
   const std::string a = made_comparable(graph, wanted, result, options);
   const std::string b = made_comparable(graph, result, wanted, options);
   node_ = add_score(graph, a, b, metric_ == "psnr" ? "absolute" : metric_, options);
-  if (reference->info().depth != Depth::f32) graph.nodes.back().params["values"] = "clamped";
+  if (wanted.file_depth != Depth::f32) graph.nodes.back().params["values"] = "clamped";
   job_ = job_for_values(graph, node_, std::move(inputs));
 }
 

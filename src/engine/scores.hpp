@@ -40,7 +40,7 @@ decltype(Node::params) crop_params(Rect part);
 Rect without_margin(Size size, int margin);
 
 // Scores the first output of a graph against a reference, in one pipeline from which only the score and one
-// pixel come back. The result is clamped, but not rounded, if the reference is an integer image.
+// pixel come back. The result is clamped, but not rounded, if the reference's file holds integers.
 class ScoredGraph {
  public:
   // `metric` is "psnr" or "ssim". Throws if the graph cannot run, or its result is not of the reference's

@@ -136,7 +136,7 @@ void Session::withdraw_study(const std::shared_ptr<const void>& owner) {
 
 std::function<void()> Session::waker() const { return mailbox_->options.wake; }
 
-void Session::export_image(Edit edit, std::filesystem::path path, ExportOptions options) {
+void Session::export_image(Edit edit, std::filesystem::path path, WriteOptions options) {
   const std::scoped_lock lock(mailbox_->mutex);
   ++mailbox_->snapshot.files_being_written;
   mailbox_->exports.push_back({std::move(edit), std::move(path), std::move(options)});

@@ -36,6 +36,7 @@ struct PaneContent {
   Mode mode = Mode::fused;
   bool visible = true;
   std::optional<Candidate> other{};  // In place of the viewed node.
+  std::string source{};              // Comes back with the picture, so that the window knows what that is of.
 
   bool operator==(const PaneContent&) const = default;
 };
@@ -44,7 +45,7 @@ struct PaneContent {
 struct Edit {
   Graph graph;
   std::vector<SharedImage> inputs;  // One for each input node, in order.
-  std::string viewed;               // The node that is compared, timed and tuned.
+  std::string viewed;               // The node that is compared, timed and tuned. Empty if there is none.
   PerPane<PaneContent> panes{{Mode::staged}, {Mode::fused}};
   std::optional<std::string> dragged{};  // The node whose slider is held.
   int filters_version = catalog_version();
@@ -98,6 +99,7 @@ struct CanvasSpec {
 struct DrawnPicture {
   EditNumber edit = 0;
   bool generic = false;
+  std::string source{};
 };
 
 // When a study runs. Either kind comes after the picture.
@@ -112,11 +114,6 @@ struct StudyOrder {
   Pace pace = Pace::at_rest;
   std::function<void(Backend&, const std::stop_token&)> run;
   std::function<void(std::string)> fail;
-};
-
-struct ExportOptions {
-  std::optional<Depth> file_depth;  // Of the first input's file, if the image is held deeper.
-  WriteOptions writing;
 };
 
 struct SessionOptions {
@@ -160,7 +157,7 @@ class Session {
   [[nodiscard]] std::function<void()> waker() const;
 
   // Both end in a notice, and need no further call to get there.
-  void export_image(Edit edit, std::filesystem::path path, ExportOptions options = {});
+  void export_image(Edit edit, std::filesystem::path path, WriteOptions options = {});
   void save(SharedImage image, std::filesystem::path path);
 
   // Finishes the exports and ends the worker thread. After it, no canvas is written.

@@ -25,7 +25,7 @@ struct Loan {
 struct ExportOrder {
   Edit edit;
   std::filesystem::path path;
-  ExportOptions options;
+  WriteOptions options;
 };
 
 struct WaitingStudy {

@@ -31,9 +31,8 @@ bool is_same_work(const Job& a, const Job& b) {
 
 Job export_job(const ExportOrder& order) {
   const Edit& edit = order.edit;
-  const Depth held = edit.inputs.empty() ? Depth::u8 : edit.inputs.front()->info().depth;
-  const Depth depth = output_depth(order.path, order.options.file_depth.value_or(held));
-  Job job = job_of({{}, edit.graph, edit.inputs, edit.viewed}, depth);
+  const Candidate exported{{}, edit.graph, edit.inputs, edit.viewed};
+  Job job = job_of(exported, output_depth(order.path, depth_of(exported)));
   check_output_size(order.path, job.pipeline->outputs.front().info.size);
   return job;
 }
@@ -99,45 +98,59 @@ bool SessionWorker::read_mail() {
   return !mailbox_.closing;
 }
 
+// Whatever becomes of the viewed node, the other pane is drawn and the studies get their answers.
 void SessionWorker::follow_edit() {
   try {
-    const bool has_picture = edit_ && lower_edit();
-    if (has_picture) {
+    if (edit_) {
+      lower_edit();
       draw_visible_panes();
-      wait_for_specialised_kernels();
+      if (!has_picture_) enter(WorkPhase::settled);
     }
-    if (has_picture && edit_->dragged) enter(WorkPhase::dragging);
+    if (has_picture_ && edit_->dragged) enter(WorkPhase::dragging);
     run_studies(Pace::live);
     if (!edit_ || !edit_->dragged) {
-      if (has_picture) examine_picture(&SessionWorker::compare_and_measure);
+      examine_picture(&SessionWorker::compare_and_measure);
       run_studies(Pace::at_rest);
-      if (has_picture) examine_picture(&SessionWorker::tune);
-      if (has_picture) enter(WorkPhase::settled);
+      examine_picture(&SessionWorker::tune);
+      if (has_picture_) enter(WorkPhase::settled);
     }
   } catch (const Cancelled&) {
     return;
-  } catch (const CanvasRefused& refusal) {
-    settle_with_error(refusal.what());
-  } catch (const UserFilterError& error) {
-    settle_with_error(error.what());
-  } catch (const std::exception& error) {
-    if (fall_back_to_cpu(message_of(error))) return;
-    settle_with_error(message_of(error));
   }
   sleep_until_interrupted();
 }
 
-bool SessionWorker::lower_edit() {
-  Job job{nullptr, edit_->inputs};
+// Empty if the step succeeds. If the GPU is at fault, the edit is cancelled, to start again on the CPU.
+std::string SessionWorker::failure_of(const std::function<void()>& step) {
   try {
-    job.pipeline = std::make_shared<const Pipeline>(
-        lower_for_screen(edit_->graph, infos_of(job.inputs), edit_->viewed, job_.pipeline.get()));
+    step();
+    return "";
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const CanvasRefused& refusal) {
+    return refusal.what();
+  } catch (const UserFilterError& error) {
+    return error.what();
   } catch (const std::exception& error) {
-    settle_with_error(message_of(error));
-    return false;
+    if (fall_back_to_cpu(message_of(error))) throw Cancelled();
+    return message_of(error);
   }
-  const bool is_new = !is_same_work(job, job_);
-  job_ = std::move(job);
+}
+
+void SessionWorker::lower_edit() {
+  Job job{nullptr, edit_->inputs};
+  std::string error;
+  try {
+    if (!edit_->viewed.empty()) {
+      job.pipeline = std::make_shared<const Pipeline>(
+          lower_for_screen(edit_->graph, infos_of(job.inputs), edit_->viewed, job_.pipeline.get()));
+    }
+  } catch (const std::exception& failure) {
+    error = message_of(failure);
+  }
+  has_picture_ = job.pipeline != nullptr;
+  const bool is_new = has_picture_ && !is_same_work(job, job_);
+  if (has_picture_) job_ = std::move(job);
   if (is_new) progress_ = {};
   PerPane<std::string> pane_errors{lower_pane(Pane::a), lower_pane(Pane::b)};
 
@@ -145,7 +158,7 @@ bool SessionWorker::lower_edit() {
   Snapshot& snapshot = mailbox_.snapshot;
   snapshot.edit = edit_number_;
   snapshot.phase = WorkPhase::drawing;
-  snapshot.error.clear();
+  snapshot.error = std::move(error);
   snapshot.pane_errors = std::move(pane_errors);
   if (is_new) {
     snapshot.verdict.reset();
@@ -155,7 +168,6 @@ bool SessionWorker::lower_edit() {
       if (std::optional<Timing>& timing = snapshot.timings[mode]) timing->measured = false;
     }
   }
-  return true;
 }
 
 // Returns why the pane can have no picture, if so. One that an edit leaves alone is not drawn again.
@@ -163,7 +175,7 @@ std::string SessionWorker::lower_pane(Pane pane) {
   const PaneContent& content = edit_->panes[pane];
   PaneWork& work = panes_[pane];
   work.visible = false;
-  if (!content.visible) return "";
+  if (!content.visible || (!content.other && !has_picture_)) return "";
   Job job = job_;
   if (const std::optional<Candidate>& other = content.other) {
     try {
@@ -174,8 +186,10 @@ std::string SessionWorker::lower_pane(Pane pane) {
       return message_of(error);
     }
   }
-  const bool is_kept = work.drawn && work.mode == content.mode && is_same_work(job, work.job);
-  work = {std::move(job), content.mode, true, !content.other, is_kept, is_kept && work.generic};
+  const bool is_kept =
+      work.drawn && work.mode == content.mode && work.source == content.source && is_same_work(job, work.job);
+  work = {std::move(job),          content.mode,  true, !content.other, is_kept,
+          is_kept && work.generic, content.source};
   return "";
 }
 
@@ -185,38 +199,51 @@ bool SessionWorker::shows_viewed_node(Mode mode) const {
   });
 }
 
+void SessionWorker::attempt_in_pane(Pane pane, void (SessionWorker::*step)(Pane)) {
+  if (!panes_[pane].visible) return;
+  const std::string error = failure_of([&] { (this->*step)(pane); });
+  if (error.empty()) return;
+  if (panes_[pane].is_viewed) return give_up_viewed_node(error);
+  panes_[pane].visible = false;
+  publish([&](Snapshot& snapshot) { snapshot.pane_errors[pane] = error; });
+}
+
 void SessionWorker::draw_visible_panes() {
   ask_for_canvases();
   for (const Pane pane : both_panes) {
-    if (panes_[pane].visible && !panes_[pane].drawn) draw(pane);
+    if (!panes_[pane].drawn) attempt_in_pane(pane, &SessionWorker::draw);
   }
+  for (const Pane pane : both_panes) attempt_in_pane(pane, &SessionWorker::wait_for_specialised_kernels);
 }
 
-void SessionWorker::wait_for_specialised_kernels() {
-  for (const Pane pane : both_panes) {
-    const PaneWork& work = panes_[pane];
-    for (auto interval = 4ms; work.visible && work.generic;) {
-      enter(WorkPhase::compiling);
-      pause(interval);
-      if (!backend_->prepare(work.job, work.mode)) continue;
-      draw(pane);
-      interval = std::min(interval * 2, 250ms);  // A drag's own kernels may need longer still.
-    }
+void SessionWorker::wait_for_specialised_kernels(Pane pane) {
+  const PaneWork& work = panes_[pane];
+  for (auto interval = 4ms; work.generic;) {
+    enter(WorkPhase::compiling);
+    pause(interval);
+    if (!backend_->prepare(work.job, work.mode)) continue;
+    draw(pane);
+    interval = std::min(interval * 2, 250ms);  // A drag's own kernels may need longer still.
   }
 }
 
 // These need several times the memory of a draw. Lacking it is no reason to give up a GPU that can draw.
 void SessionWorker::examine_picture(void (SessionWorker::*step)()) {
-  if (progress_.out_of_memory) return;
-  try {
-    (this->*step)();
-  } catch (const OutOfMemory& error) {
-    progress_.out_of_memory = true;
-    publish([&](Snapshot&) {
-      mailbox_.notices.push_back(
-          {std::string("The verdict or the timings are missing: ") + error.what(), true});
-    });
-  }
+  if (!has_picture_ || progress_.out_of_memory) return;
+  const std::string error = failure_of([&] {
+    try {
+      (this->*step)();
+    } catch (const OutOfMemory& lack) {
+      progress_.out_of_memory = true;
+      publish([&](Snapshot&) {
+        mailbox_.notices.push_back(
+            {std::string("The verdict or the timings are missing: ") + lack.what(), true});
+      });
+    }
+  });
+  if (error.empty()) return;
+  give_up_viewed_node(error);
+  enter(WorkPhase::settled);
 }
 
 void SessionWorker::compare_and_measure() {
@@ -344,7 +371,7 @@ void SessionWorker::draw(Pane pane) {
   work.generic = report.generic;
   publish([&](Snapshot& snapshot) {
     mailbox_.loans[pane].state = Loan::State::drawn;
-    mailbox_.loans[pane].picture = {edit_number_, report.generic};
+    mailbox_.loans[pane].picture = {edit_number_, report.generic, work.source};
     if (!work.is_viewed) return;
     if (!std::exchange(progress_.has_values, true) || work.mode == Mode::fused) {
       // Nodes whose results were kept for a drag did not run, and so keep their values too.
@@ -367,8 +394,7 @@ void SessionWorker::export_image(const ExportOrder& order) {
       if (!fall_back_to_cpu(message_of(error))) throw;
       result = backend_->run(job, Mode::fused, {});
     }
-    save_later(std::make_shared<const Image>(std::move(result.outputs.front())), order.path,
-               order.options.writing);
+    save_later(std::make_shared<const Image>(std::move(result.outputs.front())), order.path, order.options);
   } catch (const std::exception& error) {
     finish_file({"Nothing was exported: " + message_of(error), true});
   }
@@ -412,12 +438,10 @@ void SessionWorker::enter(WorkPhase phase) {
   publish([&](Snapshot& snapshot) { snapshot.phase = phase; });
 }
 
-void SessionWorker::settle_with_error(const std::string& error) {
-  publish([&](Snapshot& snapshot) {
-    snapshot.edit = edit_number_;
-    snapshot.phase = WorkPhase::settled;
-    snapshot.error = error;
-  });
+void SessionWorker::give_up_viewed_node(const std::string& error) {
+  has_picture_ = false;
+  for (const Pane pane : both_panes) panes_[pane].visible &= !panes_[pane].is_viewed;
+  publish([&](Snapshot& snapshot) { snapshot.error = error; });
 }
 
 void SessionWorker::pause(std::chrono::milliseconds time) {

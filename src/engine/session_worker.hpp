@@ -28,6 +28,7 @@ class SessionWorker {
     Job job;
     Mode mode = Mode::fused;
     bool visible = false, is_viewed = false, drawn = false, generic = false;
+    std::string source{};
   };
 
   bool start_backend();
@@ -35,10 +36,12 @@ class SessionWorker {
   bool read_mail();
 
   void follow_edit();
-  bool lower_edit();
+  void lower_edit();
   std::string lower_pane(Pane pane);
+  std::string failure_of(const std::function<void()>& step);
+  void attempt_in_pane(Pane pane, void (SessionWorker::*step)(Pane));
   void draw_visible_panes();
-  void wait_for_specialised_kernels();
+  void wait_for_specialised_kernels(Pane pane);
   void examine_picture(void (SessionWorker::*step)());
   void compare_and_measure();
   void tune();
@@ -55,7 +58,7 @@ class SessionWorker {
 
   void publish(const std::function<void(Snapshot&)>& change);
   void enter(WorkPhase phase);
-  void settle_with_error(const std::string& error);
+  void give_up_viewed_node(const std::string& error);
   void pause(std::chrono::milliseconds time);
   void sleep_until_interrupted();
 
@@ -67,7 +70,8 @@ class SessionWorker {
   std::deque<ExportOrder> exports_;
   std::stop_token interruption_, abandonment_;
 
-  Job job_;  // Of the last edit that could be lowered.
+  Job job_;                   // Of the last edit that could be lowered.
+  bool has_picture_ = false;  // Whether the present edit's viewed node runs, as far as is known.
   Progress progress_;
   PerPane<PaneWork> panes_;
 

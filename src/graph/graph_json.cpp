@@ -22,8 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr int file_version = 1;
 
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 // A string's own text, or any other value as it is written.
 std::string text_of(const Json& json) { return json.is_string() ? json.get<std::string>() : dump(json); }
 
@@ -240,6 +238,28 @@ std::string format_node(const Node& node) {
 
 fs::path folder_of(const fs::path& file) { return fs::absolute(file).lexically_normal().parent_path(); }
 
+// A view names files under "reference" and "file", and its snapshots hold whole graphs.
+void change_view_paths(Json& json, const std::function<fs::path(const fs::path&)>& change) {
+  if (!json.is_structured()) return;
+  for (const auto& member : json.items()) {
+    const std::string key = plain_name(member.key());
+    Json& value = member.value();
+    if ((key == "reference" || key == "file") && value.is_string()) {
+      if (const std::string path = text_of(value); !path.empty()) value = change(path).string();
+    } else if (key == "graph") {
+      try {
+        Graph snapshot = parse_graph(dump(value));
+        change_paths(snapshot, change);
+        value = Json::parse(format_graph(snapshot));
+      } catch (const Error&) {
+        continue;  // It stays as it is, and the window says what is wrong with it.
+      }
+    } else {
+      change_view_paths(value, change);
+    }
+  }
+}
+
 }  // namespace
 
 Graph parse_graph(std::string_view json) {
@@ -285,6 +305,11 @@ void change_paths(Graph& graph, const std::function<fs::path(const fs::path&)>& 
       if (param == nullptr || param->text.form != kernels::TextForm::path) continue;
       if (const std::string path = format_value(value); !path.empty()) value = change(path).string();
     }
+  }
+  if (const auto text = graph.extra.find(view_key); text != graph.extra.end()) {
+    Json view = Json::parse(text->second);
+    change_view_paths(view, change);
+    text->second = dump(view);
   }
 }
 

@@ -227,4 +227,8 @@ Json parse_lenient_json(std::string_view bytes) {
   }
 }
 
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace fuselab

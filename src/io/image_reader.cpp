@@ -125,6 +125,7 @@ ImageReader::ImageReader(fs::path path, const ReadOptions& options) : path_(std:
   info_ = header.info;
   need_ = header.need;
   facts_.file_depth = header.file_depth.value_or(info_.depth);
+  facts_.file_maximum = header.file_maximum;
   facts_.converted_from = header.converted_from;
   if (header.has_more_frames) {
     facts_.notes.push_back(path_.string() + " has more frames or pages than the first, which alone is read");

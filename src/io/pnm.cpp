@@ -48,6 +48,7 @@ class PnmDecoder : public Decoder {
     }
     sample_bytes_ = maximum_ > 255 ? 2 : 1;
     header.file_depth = header.info.depth = maximum_ > 255 ? Depth::u16 : Depth::u8;
+    header.file_maximum = static_cast<int>(maximum_);
     // No integer depth holds the steps of a maximum such as 1023 exactly.
     if (255 % maximum_ != 0 && maximum_ != 65535) header.info.depth = Depth::f32;
   }

@@ -185,8 +185,10 @@ class TiffDecoder : public Decoder {
     if (!format_.is_known())
       throw Error("its kind of sample is unsupported; convert it to 8 or 16 bits, or float");
     header.info.depth = format_.depth();
-    if (format_.is_unsigned() && format_.bits <= 16)
+    if (format_.is_unsigned() && format_.bits <= 16) {
       header.file_depth = format_.bits > 8 ? Depth::u16 : Depth::u8;
+      header.file_maximum = (1 << format_.bits) - 1;
+    }
     if (photometric_ == PHOTOMETRIC_PALETTE) read_palette();
     const bool is_as_held =
         format_.bits == 8 * header.info.sample_bytes() && (format_.is_float() || format_.bits <= 16);
@@ -213,6 +215,7 @@ class TiffDecoder : public Decoder {
       header.info.depth = Depth::u8;
     }
     header.file_depth.reset();
+    header.file_maximum = 0;
     for (const int entry : entries) palette_.push_back(static_cast<float>(entry) / full);
   }
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <functional>
+#include <thread>
 
 #include "app/graph_edits.hpp"
 #include "app/graph_layout.hpp"
 #include "app/search_menu.hpp"
 #include "app/selection_edits.hpp"
 #include "app/user_state.hpp"
+#include "app/view_sources.hpp"
 #include "app/view_state.hpp"
 #include "graph/chain.hpp"
 #include "graph/graph_json.hpp"
@@ -307,12 +309,63 @@ TEST(Views, ComeBackFromJsonInAnotherFolder) {
   view.snapshots[0].graph.nodes[0].path = "/photos/a.png";
   view.zoom = 4;
   view.exposure = -1.5F;
-  const std::string json = format_view(view, "/photos");
-  EXPECT_EQ(parse_view(json, "/photos"), view);
-  const ViewState moved = parse_view(json, "/moved");
+  view.grid = {{view.b}};
+  EXPECT_EQ(parse_view(format_view(view)), view);
+  Graph graph = with_view({}, view);
+  change_paths(graph, [](const std::filesystem::path& path) { return path.lexically_proximate("/photos"); });
+  const ViewState moved = parse_view(graph.extra.at(view_key), "/moved");
+  EXPECT_EQ(moved.b.name, "/moved/b.png");
+  EXPECT_EQ(moved.grid.at(0).source, moved.b);
   EXPECT_EQ(moved.reference, "/moved/clean/a.png");
   EXPECT_EQ(moved.snapshots[0].graph.nodes[0].path, "/moved/a.png");
   EXPECT_EQ(parse_view(R"({"zoom": "fit", "exposure": 0})", {}, view), worth_saving(view));
+}
+
+class LabTest : public ::testing::Test {
+ protected:
+  LabTest() { lab.open(parse_chain("gamma 2 | invert"), {}, Size{32, 32}); }
+
+  Lab lab{BackendChoice::cpu, {}, [] {}};
+};
+
+TEST_F(LabTest, SnapshotsAreWorkToSaveAndToUndo) {
+  const ViewSource pinned = lab.view.a = pin_snapshot(lab).value_or(ViewSource{});
+  EXPECT_TRUE(lab.document.has_unsaved_work());
+  lab.set_snapshots({});
+  EXPECT_EQ(lab.view.a, ViewState().a);
+  lab.undo();
+  EXPECT_EQ(lab.view.snapshots.size(), 1);
+  EXPECT_EQ(lab.view.a, pinned);
+  lab.undo();
+  EXPECT_EQ(lab.view, ViewState());
+  EXPECT_FALSE(lab.document.has_unsaved_work());
+}
+
+TEST_F(LabTest, TheViewFollowsARenameBackAndForth) {
+  lab.view_node("gamma");
+  lab.view.a = {.name = "gamma"};
+  lab.view.grid = {{lab.view.a}};
+  lab.view.varied = {{"gamma", "gamma"}};
+  const ViewState before = lab.view;
+  lab.rename(*lab.graph().find("gamma"), "tone");
+  const ViewState after = lab.view;
+  lab.undo();
+  EXPECT_EQ(lab.view, before);
+  EXPECT_EQ(lab.viewed(), "gamma");
+  lab.redo();
+  EXPECT_EQ(lab.view, after);
+  EXPECT_EQ(lab.viewed(), "tone");
+}
+
+TEST_F(LabTest, ASnapshotReadsItsImageAsItsInputDid) {
+  const ScratchFolder folder;
+  Node& input = *lab.graph().find("input");
+  input.path = folder.with_file("grey.pgm", "P2 1 1 255 7");
+  input.params["profile"] = "ignore";
+  const ViewSource pinned = pin_snapshot(lab).value_or(ViewSource{});
+  while (lab.file_of(input).loading) std::this_thread::yield();
+  EXPECT_EQ(find_source(lab, pinned).candidate.value_or(Candidate{}).inputs,
+            std::vector{lab.image_of(input)});
 }
 
 TEST(Views, MistakesAreNamed) {

@@ -215,6 +215,24 @@ TEST_F(Scoring, TuneRecoversAHiddenGammaAndSigma) {
   }
 }
 
+TEST_F(Scoring, TuneScoresWhatItsGraphWouldSaveAndMovesItsView) {
+  make_folders({"elsewhere"});
+  const std::string input = folder / "input.png";
+  output_of({"apply", photo, "-o", input, "--depth", "8", "--chain", "box 1"});
+  const std::string wanted = filtered(input, "gamma 0.62 | box 1", "wanted.png");
+  Graph graph = parse_chain("gamma | box 1");
+  graph.extra[view_key] = R"({"reference": "wanted.png"})";
+  write_file(folder / "graph.json", format_graph(graph));
+  const std::string tuned = folder / "elsewhere/tuned.json";
+  const Json result = json_of({"tune", input, "--reference", wanted, "--graph", folder / "graph.json",
+                               "--vary", "gamma.gamma=0.63:2", "-o", tuned});
+  for (const auto& [score, file] : {std::pair{"score", tuned}, {"first_score", folder / "graph.json"}}) {
+    output_of({"apply", input, "-o", folder / "result.png", "--graph", file});
+    EXPECT_EQ(result[score], json_of({"compare", wanted, folder / "result.png"})["psnr"]) << score;
+  }
+  EXPECT_EQ(Json::parse(read_file(tuned))["view"]["reference"], "../wanted.png");
+}
+
 TEST_F(Scoring, TuneFindsIntegersAndChoicesOverAFolder) {
   make_folders({"in", "wanted"});
   for (const uint32_t seed : {1, 2}) {

@@ -15,6 +15,7 @@
 #include "engine/analysis.hpp"
 #include "engine/image_folder.hpp"
 #include "graph/chain.hpp"
+#include "support/files.hpp"
 
 namespace fuselab {
 namespace {
@@ -30,7 +31,7 @@ SharedImage ramp() {
   return image;
 }
 
-class ComparisonTest : public testing::Test {
+class ComparisonTest : public ::testing::Test {
  protected:
   [[nodiscard]] Candidate chain(const std::string& text) const {
     return {text, parse_chain(text), {image}, "output"};
@@ -140,8 +141,47 @@ TEST_F(ComparisonTest, OnlyMixedAlignmentsAreWarnedOf) {
   EXPECT_EQ(warning({"resize 2", "resize 2 method=lanczos"}, true), "");
 }
 
+TEST_F(ComparisonTest, AnImageThatIsHeldAsFloatsCountsAsItsFileDoes) {
+  const testing::ScratchFolder folder;
+  image = load_shared(folder.with_file("ten bits.pgm", "P2 2 1 1023 1023 1023"));
+  ASSERT_EQ(image->info().depth, Depth::f32);
+  EXPECT_EQ(pixels({{std::nullopt, chain("invert")}}).pictures.b.counts, (FileCounts{Depth::u16, 1023}));
+  EXPECT_TRUE(std::isinf(score("brightness 2").scores.value_or(Scores{}).psnr));
+  EXPECT_TRUE(std::isinf(
+      ScoredGraph(parse_chain("brightness 2"), {image}, image, "psnr", {}).run(*backend, {}).score));
+
+  image = load_shared(folder.with_file("grey.pgm", "P2 1 1 1000 500"));
+  const auto light = std::make_shared<Image>(ImageInfo{{1, 1}, Layout::grey, Depth::f32, true});
+  light->set(0, 0, 0, 0.214041F);  // What sRGB encodes as a half.
+  EXPECT_GT(score_images(*backend, image, light, {}).psnr, 80);
+}
+
+TEST_F(ComparisonTest, ARegionIsCutBackToThePicture) {
+  const PerPane<FloatPicture> pictures = pixels({{std::nullopt, chain("invert")}}).pictures;
+  EXPECT_EQ(analyse({pictures, Rect{40, 30, 140, 130}}).part, (Rect{40, 30, 48, 32}));
+  EXPECT_TRUE(analyse({pictures, Rect{50, 0, 60, 10}}).moments.b.empty());
+  EXPECT_TRUE(score("invert", {.region = Rect{40, 30, 140, 130}}).warning.starts_with("Only 8x2"));
+}
+
+TEST(ImageFolder, PartnersFollowAPatternOfNames) {
+  const testing::ScratchFolder folder;
+  const auto next = [&](const char* input, const char* partner, const char* file,
+                        const std::string& present) {
+    const fs::path wanted = folder.with_file(present, "");
+    return partner_as_in({folder / input, folder / partner}, folder / file) == wanted;
+  };
+  EXPECT_TRUE(next("09_noisy.png", "09_clean.png", "10_noisy.png", "10_clean.png"));
+  EXPECT_TRUE(next("noisy1.jpg", "clean1.png", "noisy2.jpg", "clean2.png"));
+  EXPECT_TRUE(next("0001x2.png", "0001.png", "0002x2.png", "0002.png"));
+  EXPECT_TRUE(next("cat.png", "cat_gt.png", "dog.png", "dog_gt.png"));
+  EXPECT_TRUE(next("a_low_1.png", "a_high_1.png", "b_low_2.png", "b_high_2.png"));
+  EXPECT_FALSE(next("noisy.png", "clean.png", "noisy_2.png", "clean_2.png"));
+  EXPECT_FALSE(next("01_noisy.png", "01_clean.png", "02_blurred.png", "02_clean.png"));
+  EXPECT_FALSE(next("01_noisy.png", "01_clean.png", "03_noisy.png", "04_clean.png"));
+}
+
 TEST(ImageFolder, StepsGoRoundAndPartnersShareAName) {
-  const fs::path folder = testing::TempDir() + "fuselab-steps" + std::to_string(getpid());
+  const fs::path folder = ::testing::TempDir() + "fuselab-steps" + std::to_string(getpid());
   fs::create_directories(folder / "clean");
   for (const char* name : {"a.png", "b.JPG", "b.png", "d.png", ".hidden.png", "notes.txt", "clean/b.npy"}) {
     std::ofstream(folder / name) << "";

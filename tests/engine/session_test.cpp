@@ -262,6 +262,28 @@ TEST_F(SessionTest, ARefusedCanvasIsAnErrorUntilTheSizeFits) {
   EXPECT_EQ(window.results.error, "");
 }
 
+TEST_F(SessionTest, TheOtherPaneAndTheStudiesOutliveTheViewedNode) {
+  window.widest_canvas = 30;
+  Edit unwired = edit("gamma");
+  unwired.graph.find("gamma")->inputs.clear();
+  Study<int, int> study(window.session, Pace::at_rest, [](int question, const auto&) { return question; });
+  uint8_t value = 0;
+  for (Edit next : {edit("resize 2"), unwired, Edit{}}) {
+    next.panes.a = {.other = candidate_of_image("", flat_image(++value)), .source = std::to_string(value)};
+    settle(next);
+    study.ask(value);
+    window.wait_until([&] { return !study.is_working(); });
+    EXPECT_EQ(window.front.a.at(0), value);
+    EXPECT_EQ(window.pictures.a.back().source, std::to_string(value));
+  }
+
+  script.in_own_filter = true;
+  script.fail("draw fused");
+  settle(edit("invert"));
+  study.ask(++value);
+  window.wait_until([&] { return !study.is_working(); });
+}
+
 TEST_F(SessionTest, AFailingGpuGivesWayToTheCpu) {
   script.fail("draw staged");
   settle(edit("invert"));

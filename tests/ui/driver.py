@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -166,6 +167,14 @@ class Window:
     def key(self, keys: str) -> None:
         """Presses a key or a chord, such as "Delete" or "ctrl+s"."""
         self._send("key", keys)
+
+    def keys_at_once(self, *keys: str) -> None:
+        """Presses keys that all arrive between two frames, as they do on a busy machine."""
+        before = self.wait("a first frame", bool)["input_events"]
+        self.process.send_signal(signal.SIGSTOP)
+        self._xdotool("key", *keys)
+        self.process.send_signal(signal.SIGCONT)
+        self.wait(f"{keys} to arrive", lambda state: state["input_events"] > before and state["quiet"])
 
     def write(self, text: str) -> None:
         """Types into the field that has the keyboard."""

@@ -121,6 +121,31 @@ class WindowTest(WindowCase):
             window.drag((x, y - 30), (x, y + 30), button=3)
         self.assertEqual(wiring(window.state())["gamma"], [None])
 
+    def test_the_window_rests_only_once_a_field_has_the_keyboard(self) -> None:
+        window = self.start("ramp.npy", "--chain", "invert")
+        window.click("node/invert")
+        window.key("F2")
+        window.settle()
+        window.keys_at_once("Return", "n")
+        self.assertTrue(window.state()["typing"])
+        window.enter("Quick")
+        window.wait("the note", lambda state: state["nodes"]["invert"]["note"] == "Quick")
+
+    def test_graph_keys_bring_the_graph_back(self) -> None:
+        window = self.start("ramp.npy", "--chain", "gamma | invert")
+        window.click("node/gamma")
+        window.move("node/invert")
+        window.key("h")
+        window.key("v")  # The hidden node under the pointer does not count.
+        self.assertEqual(window.state()["viewed"], "gamma")
+        window.key("x")
+        window.find("node/invert")
+        self.assertNotIn("gamma", window.state()["nodes"])
+        window.key("h")
+        window.key("a")
+        window.enter("luma")
+        window.find("node/luma")
+
     def test_pan_zoom_reload_and_what_is_remembered(self) -> None:
         self.write_flat("flat.npy", 10, 20, 30)
         window = self.start("flat.npy", "--chain", "invert")

@@ -10,7 +10,7 @@ import subprocess
 import unittest
 
 from driver import Point, State, Window
-from pictures import write_npy
+from pictures import read_png, write_npy
 from window_case import HEIGHT, PROGRAM, RAMP, WIDTH, WindowCase
 
 
@@ -182,6 +182,112 @@ class WindowTest(WindowCase):
         window.key("Prior")
         is_at("2.npy")
         self.assert_scores_as_the_command(window, "clean/2.npy", "2.png")
+
+    def test_steps_follow_a_pattern_of_names_or_warn(self) -> None:
+        (self.folder / "set").mkdir()
+        for name in ("01_noisy", "01_clean", "02_noisy", "02_clean", "03_noisy"):
+            self.write_flat(f"set/{name}.npy", 9, 9, 9)
+        window = self.start("set/01_noisy.npy", "--chain", "invert", "--reference", "set/01_clean.npy")
+
+        def step(key: str, image: str, reference: str) -> str:
+            window.key(key)
+            window.wait(image, lambda state: state["nodes"]["input"]["path"].endswith(image))
+            state = window.wait("the scores", lambda state: state["settled"] and "flip" in state["shown"])
+            self.assertEqual(state["view"]["reference"], str(self.folder / "set" / reference))
+            return str(state["shown"]["score_warning"])
+
+        self.assertEqual(step("Next", "02_noisy.npy", "02_clean.npy"), "")
+        self.assertIn("still that of 02_noisy.npy", step("Next", "03_noisy.npy", "02_clean.npy"))
+        self.assertEqual(step("Next", "01_noisy.npy", "01_clean.npy"), "")
+
+    def test_the_view_comes_back_after_a_kill(self) -> None:
+        self.write_flat("flat.npy", 200, 100, 50)
+        window = self.start("flat.npy", "--chain", "invert", "--reference", "ramp.npy")
+        window.key("ctrl+s")
+        window.enter("look.json")
+        window.key("p")
+        window.click("button/Luma")
+        window.wait("the autosave", lambda state: state["unsaved"] and not state["autosaving"])
+        window.kill()
+        window = self.start("flat.npy")
+        window.click("button/Recover")
+        window.key("ctrl+s")
+        window.wait("the save", lambda state: state["file"] and not state["unsaved"])
+        view = json.loads((self.folder / "look.json").read_text())["view"]
+        self.assertEqual((view["reference"], view["luma"], len(view["snapshots"])), ("ramp.npy", True, 1))
+
+    def test_view_and_export_saves_that_output(self) -> None:
+        self.write_flat("flat.npy", 200, 100, 50)
+        window = self.start("flat.npy", "--chain", "invert", "--reference", "ramp.npy")
+        choose(window, "B", "The reference")
+        window.click("node/output")
+        window.click("button/View and export")
+        window.enter("out.png")
+        window.wait("the export", lambda state: state["message"].startswith("Wrote"))
+        self.assertEqual(list(read_png(self.folder / "out.png")[2][:3]), [55, 155, 205])
+
+    def test_no_pane_shows_the_picture_of_another_source(self) -> None:
+        self.write_flat("flat.npy", 200, 100, 50)
+        window = self.start("flat.npy", "--chain", "invert")
+        window.key("a")
+        window.enter("luma")
+        window.key("v")  # It has no wire.
+        state = window.wait("the error", lambda state: state["error"] and state["settled"])
+        self.assertNotIn("picture/B", state["places"])
+        choose(window, "B", "input")
+        self.assert_shows(window, 200, 100, 50)
+
+    def test_a_file_shows_while_the_input_is_lost(self) -> None:
+        self.write_flat("flat.npy", 200, 100, 50)
+        nodes = [
+            {"id": "input", "filter": "input", "path": "lost.npy"},
+            {"id": "output", "filter": "output", "inputs": ["input"]},
+        ]
+        graph = {"nodes": nodes, "view": {"b": {"file": "flat.npy"}}}
+        (self.folder / "lost.json").write_text(json.dumps(graph))
+        self.assert_shows(self.start("lost.json"), 200, 100, 50)
+
+    def hold_gain(self, window: Window) -> None:
+        window.move("slider/gain")
+        window.press()
+        window.move(window.find("slider/gain", 0.1))
+
+    def test_scores_follow_a_drag(self) -> None:
+        window = self.start("ramp.npy", "--chain", "brightness", "--reference", "ramp.npy")
+        self.hold_gain(window)
+        held = window.wait(
+            "a score during the drag",
+            lambda state: state["phase"] == "dragging" and state["shown"].get("psnr"),
+        )
+        self.assertNotIn("flip", held["shown"])
+        window.move(window.find("slider/gain", 0.9))
+        window.wait("another", lambda state: state["shown"].get("psnr") not in (None, held["shown"]["psnr"]))
+        window.release()
+        self.export(window, "dragged.png")
+        self.assert_scores_as_the_command(window, "ramp.npy", "dragged.png")
+
+    def test_scores_of_a_large_picture_wait_for_the_hand(self) -> None:
+        write_npy(self.folder / "large.npy", 1450, 1450, bytes([100]) * 1450**2)
+        window = self.start(
+            "large.npy", "--chain", "brightness | crop width=48 height=32", "--reference", "ramp.npy"
+        )
+        self.hold_gain(window)
+        held = window.wait("the picture", lambda state: state["phase"] == "dragging" and state["quiet"])
+        self.assertNotIn("psnr", held["shown"])
+        window.release()
+        self.assertGreater(float(shown(window, "psnr")), 0)
+
+    def test_narrow_intermediates_are_named_in_the_verdict(self) -> None:
+        nodes = [
+            {"id": "input", "filter": "input"},
+            {"id": "gamma", "filter": "gamma", "inputs": ["input"], "params": {"gamma": 2}},
+            {"id": "invert", "filter": "invert", "inputs": ["gamma"]},
+            {"id": "output", "filter": "output", "inputs": ["invert"]},
+        ]
+        (self.folder / "narrow.json").write_text(
+            json.dumps({"nodes": nodes, "plan": {"intermediates": "8bit"}})
+        )
+        self.assertIn("8bit staged", shown(self.start("ramp.npy", "narrow.json"), "verdict"))
 
 
 if __name__ == "__main__":
