@@ -5,9 +5,9 @@
 #include "app/tuned_params.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "engine/file_image.hpp"
 #include "engine/image_folder.hpp"
 #include "graph/input_settings.hpp"
+#include "io/image_file.hpp"
 
 namespace fuselab {
 

@@ -5,6 +5,7 @@
 #include "cli/image_pairs.hpp"
 #include "cli/score_table.hpp"
 #include "engine/figure.hpp"
+#include "io/image_file.hpp"
 
 namespace fuselab::cli {
 namespace {
@@ -166,7 +167,7 @@ class Comparison {
       scores = score_images(*backend_, reference_, image, scoring);
       if (!options_.map.empty()) {
         const Depth depth =
-            output_depth(options_.map, std::max(counts_of(reference_).depth, counts_of(image).depth));
+            output_depth(options_.map, std::max(reference_->counts().depth, image->counts().depth));
         save_image(error_map(*backend_, reference_, image, scoring, options_.map_metric, depth),
                    options_.map);
       }

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cli/commands.hpp"
-#include "engine/file_image.hpp"
 #include "engine/image_folder.hpp"
 #include "engine/scores.hpp"
+#include "io/image_file.hpp"
 
 namespace fuselab::cli {
 

@@ -11,6 +11,7 @@
 #include "graph/graph_json.hpp"
 #include "graph/input_settings.hpp"
 #include "graph/spelling.hpp"
+#include "io/image_file.hpp"
 
 namespace fuselab::cli {
 namespace {

@@ -46,7 +46,7 @@ size_t bytes_of(const Pipeline& pipeline, Argument argument, bool generic) {
 
 template <class T>
 void put(std::byte* place, const T& value) {
-  std::memcpy(place, &value, sizeof value);
+  std::memcpy(place, static_cast<const void*>(&value), sizeof value);
 }
 
 // As lib/gpu/textured.hpp has it: the texture, and for planes their height.

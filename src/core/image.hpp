@@ -39,6 +39,19 @@ constexpr Layout layout_of(int colour_channels, bool alpha) {
   return alpha ? Layout::rgba : Layout::rgb;
 }
 
+// How an image's file counts. Pixels may be held deeper, as they are after a colour profile, but results are
+// rounded, scored and read out as the file would have them.
+struct FileCounts {
+  Depth depth = Depth::u8;
+  double full_scale = 255;  // What a value of 1 is: 255, 65535, a maximum such as 1023, or 1 for floats.
+
+  bool operator==(const FileCounts&) const = default;
+};
+
+constexpr FileCounts counts_at(Depth depth) {
+  return {depth, depth == Depth::u8 ? 255.0 : (depth == Depth::u16 ? 65535.0 : 1.0)};
+}
+
 // Throws unless the size is at least 1x1 and within the limits above.
 void check_image_size(int64_t width, int64_t height);
 
@@ -50,6 +63,9 @@ class Image {
 
   [[nodiscard]] const ImageInfo& info() const { return info_; }
   [[nodiscard]] Size size() const { return info_.size; }
+  // An image that came from no file counts as it is held.
+  [[nodiscard]] const FileCounts& counts() const { return counts_; }
+  void set_counts(const FileCounts& counts) { counts_ = counts; }
   [[nodiscard]] std::byte* data() { return data_.get(); }
   [[nodiscard]] const std::byte* data() const { return data_.get(); }
 
@@ -71,11 +87,16 @@ class Image {
 
  private:
   ImageInfo info_;
+  FileCounts counts_;
   std::unique_ptr<std::byte[]> data_;
 };
 
 using SharedImage = std::shared_ptr<const Image>;
 
 std::vector<ImageInfo> infos_of(const std::vector<SharedImage>& images);
+// Those of a result that is made from these inputs: the first one's, or 8 bits.
+inline FileCounts counts_of(const std::vector<SharedImage>& inputs) {
+  return inputs.empty() ? FileCounts{} : inputs.front()->counts();
+}
 
 }  // namespace fuselab

@@ -4,7 +4,6 @@
 
 #include "compiler/lower.hpp"
 #include "core/hash.hpp"
-#include "engine/file_image.hpp"
 
 namespace fuselab {
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "engine/candidate.hpp"
-#include "engine/file_image.hpp"
 #include "engine/panes.hpp"
 #include "engine/scores.hpp"
 #include "graph/user_filters.hpp"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "engine/file_image.hpp"
+#include "io/image_file.hpp"
 
 namespace fuselab {
 
@@ -68,7 +68,7 @@ void ImageLoader::load(const Key& key, bool changed) {
       image = test_image_at(test_size);
     } else {
       ImageWithFacts file = load_with_facts(path, options);
-      image = share_with_counts(std::move(file.image), file.facts);
+      image = std::make_shared<const Image>(std::move(file.image));
       facts = std::move(file.facts);
     }
   } catch (const Error& failure) {

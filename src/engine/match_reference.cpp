@@ -7,7 +7,6 @@
 #include "compiler/lower.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "engine/file_image.hpp"
 #include "engine/simplex.hpp"
 #include "graph/node_params.hpp"
 #include "graph/sources.hpp"

@@ -7,7 +7,6 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "engine/candidate.hpp"
-#include "engine/file_image.hpp"
 #include "graph/sources.hpp"
 
 namespace fuselab {
@@ -62,7 +61,7 @@ struct Side {
 };
 
 Side append_image(Graph& graph, const SharedImage& image) {
-  return {append_node(graph, input_filter, {}), image->info().linear, counts_of(image).depth};
+  return {append_node(graph, input_filter, {}), image->info().linear, image->counts().depth};
 }
 
 // Linear light is encoded to meet an integer image, as it would be on the way to such a file.

@@ -18,6 +18,7 @@ struct ImageWithFacts {
 // Upright, in sRGB, and with no alpha if it is opaque. Errors name the file and the cause.
 ImageWithFacts load_with_facts(const std::filesystem::path& path, const ReadOptions& options = {});
 Image load_image(const std::filesystem::path& path, const ReadOptions& options = {});
+SharedImage load_shared(const std::filesystem::path& path, const ReadOptions& options = {});
 
 // The depth to compute for saving to `path`: `asked`, or else the source's where the format has it. Throws
 // for an extension that cannot be written, or a depth that was asked for and that the format lacks.

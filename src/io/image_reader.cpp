@@ -158,11 +158,18 @@ ImageWithFacts load_with_facts(const fs::path& path, const ReadOptions& options)
   });
   reader.read_rows(image.data(), image.size().height);
   image.drop_alpha_if_opaque();
+  FileCounts counts = counts_at(reader.facts().file_depth);
+  if (reader.facts().file_maximum > 0) counts.full_scale = reader.facts().file_maximum;
+  image.set_counts(counts);
   return {std::move(image), reader.facts()};
 }
 
 Image load_image(const fs::path& path, const ReadOptions& options) {
   return load_with_facts(path, options).image;
+}
+
+SharedImage load_shared(const fs::path& path, const ReadOptions& options) {
+  return std::make_shared<const Image>(load_image(path, options));
 }
 
 std::vector<std::string> readable_extensions() {

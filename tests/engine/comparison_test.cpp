@@ -15,6 +15,7 @@
 #include "engine/analysis.hpp"
 #include "engine/image_folder.hpp"
 #include "graph/chain.hpp"
+#include "io/image_file.hpp"
 #include "support/files.hpp"
 
 namespace fuselab {
