@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "app/examples.hpp"
+#include "app/document/examples.hpp"
 #include "app/own_filters.hpp"
-#include "app/score_bar.hpp"
+#include "app/viewer/score_bar.hpp"
 #include "app/workspace.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "engine/filter_folder.hpp"
+#include "engine/own_filters/filter_folder.hpp"
 #include "graph/graph_json.hpp"
 #include "io/image_file.hpp"
 

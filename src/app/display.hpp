@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/session.hpp"
+#include "engine/session/session.hpp"
 
 namespace fuselab {
 

@@ -4,10 +4,10 @@
 #include <tuple>
 #include <utility>
 
-#include "app/graph_edits.hpp"
-#include "app/graph_layout.hpp"
-#include "app/selection_edits.hpp"
-#include "app/view_sources.hpp"
+#include "app/canvas/graph_layout.hpp"
+#include "app/document/graph_edits.hpp"
+#include "app/document/selection_edits.hpp"
+#include "app/viewer/view_sources.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "graph/graph_json.hpp"

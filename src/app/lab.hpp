@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "app/document.hpp"
-#include "app/user_state.hpp"
-#include "app/view_state.hpp"
+#include "app/document/document.hpp"
+#include "app/document/user_state.hpp"
+#include "app/document/view_state.hpp"
 #include "engine/candidate.hpp"
 #include "engine/image_loader.hpp"
-#include "engine/session.hpp"
+#include "engine/session/session.hpp"
 #include "engine/thumbnails.hpp"
 #include "graph/validate.hpp"
 

@@ -3,10 +3,10 @@
 #include <iostream>
 
 #include "app/application.hpp"
-#include "app/document.hpp"
+#include "app/document/document.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "engine/filter_folder.hpp"
+#include "engine/own_filters/filter_folder.hpp"
 #include "graph/chain.hpp"
 
 namespace fuselab {

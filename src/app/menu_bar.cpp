@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "app/widgets.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace fuselab {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "app/lab.hpp"
 #include "app/probe.hpp"
-#include "app/widgets.hpp"
+#include "app/widgets/widgets.hpp"
 #include "app/window.hpp"
-#include "engine/filter_folder.hpp"
+#include "engine/own_filters/filter_folder.hpp"
 
 namespace fuselab {
 namespace {

@@ -7,9 +7,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "app/graph_layout.hpp"
-#include "app/units.hpp"
-#include "app/widgets.hpp"
+#include "app/canvas/graph_layout.hpp"
+#include "app/widgets/units.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace fuselab {
 namespace {

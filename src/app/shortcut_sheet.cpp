@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/widgets.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace fuselab {
 namespace {

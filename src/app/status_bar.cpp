@@ -1,7 +1,7 @@
 #include "app/status_bar.hpp"
 
-#include "app/units.hpp"
-#include "app/widgets.hpp"
+#include "app/widgets/units.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace fuselab {
 namespace {

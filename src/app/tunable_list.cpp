@@ -2,9 +2,9 @@
 
 #include <imgui_stdlib.h>
 
-#include "app/tuned_params.hpp"
-#include "app/units.hpp"
-#include "app/widgets.hpp"
+#include "app/sheets/tuned_params.hpp"
+#include "app/widgets/units.hpp"
+#include "app/widgets/widgets.hpp"
 #include "graph/spelling.hpp"
 
 namespace fuselab {

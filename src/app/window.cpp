@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "app/theme.hpp"
+#include "app/widgets/theme.hpp"
 #include "core/error.hpp"
 
 namespace fuselab {

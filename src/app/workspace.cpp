@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/analysis_panel.hpp"
+#include "app/inspector/timings_panel.hpp"
 #include "app/own_filters.hpp"
-#include "app/params_panel.hpp"
+#include "app/params/params_panel.hpp"
 #include "app/shortcut_sheet.hpp"
 #include "app/status_bar.hpp"
-#include "app/timings_panel.hpp"
-#include "app/widgets.hpp"
+#include "app/viewer/analysis_panel.hpp"
+#include "app/widgets/widgets.hpp"
 
 namespace fuselab {
 namespace {

@@ -1,15 +1,15 @@
 // Everything inside the window: where the panels lie, and what the menus offer.
 #pragma once
 
-#include "app/canvas_panel.hpp"
-#include "app/choice_controls.hpp"
-#include "app/file_commands.hpp"
-#include "app/grid_panel.hpp"
-#include "app/kernels_panel.hpp"
-#include "app/lesson_panel.hpp"
+#include "app/canvas/canvas_panel.hpp"
+#include "app/document/file_commands.hpp"
+#include "app/inspector/kernels_panel.hpp"
+#include "app/lessons/lesson_panel.hpp"
 #include "app/menu_bar.hpp"
-#include "app/tune_panel.hpp"
-#include "app/viewer_panel.hpp"
+#include "app/params/choice_controls.hpp"
+#include "app/sheets/grid_panel.hpp"
+#include "app/sheets/tune_panel.hpp"
+#include "app/viewer/viewer_panel.hpp"
 
 namespace fuselab {
 

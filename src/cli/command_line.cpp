@@ -12,7 +12,7 @@
 #include "compiler/cards.hpp"
 #include "core/text.hpp"
 #include "cuda/choose_gpu.hpp"
-#include "engine/filter_folder.hpp"
+#include "engine/own_filters/filter_folder.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab::cli {

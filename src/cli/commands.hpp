@@ -9,7 +9,7 @@
 #include "cli/console.hpp"
 #include "cli/graph_source.hpp"
 #include "engine/choose_backend.hpp"
-#include "engine/verify.hpp"
+#include "engine/verify/verify.hpp"
 
 namespace fuselab::cli {
 

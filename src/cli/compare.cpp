@@ -4,7 +4,7 @@
 
 #include "cli/image_pairs.hpp"
 #include "cli/score_table.hpp"
-#include "engine/figure.hpp"
+#include "engine/comparing/figure.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab::cli {

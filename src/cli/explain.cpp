@@ -14,7 +14,7 @@
 #include "core/text.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/dry_run.hpp"
-#include "engine/inspection.hpp"
+#include "engine/inspecting/inspection.hpp"
 #include "graph/sources.hpp"
 
 namespace fuselab::cli {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cli/commands.hpp"
+#include "engine/comparing/scores.hpp"
 #include "engine/image_folder.hpp"
-#include "engine/scores.hpp"
 #include "io/image_file.hpp"
 
 namespace fuselab::cli {

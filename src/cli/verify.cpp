@@ -1,5 +1,5 @@
 // fuselab-cli verify: runs the engine's checks and prints what they found.
-#include "engine/verify.hpp"
+#include "engine/verify/verify.hpp"
 
 #include <nlohmann/json.hpp>
 

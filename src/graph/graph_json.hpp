@@ -16,7 +16,7 @@ Graph parse_graph(std::string_view json);
 // Writes every parameter, defaults too.
 std::string format_graph(const Graph& graph);
 
-// Among Graph::extra: what the window compares. app/view_state.hpp has its form.
+// Among Graph::extra: what the window compares. app/document/view_state.hpp has its form.
 constexpr const char* view_key = "view";
 
 // Replaces the name of each file that the graph uses: images, parameters that are paths, and those of its

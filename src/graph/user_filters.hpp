@@ -1,4 +1,5 @@
-// The user's own filters, which join the catalog while the program runs. engine/filter_folder.hpp loads them.
+// The user's own filters, which join the catalog while the program runs. engine/own_filters/filter_folder.hpp
+// loads them.
 //
 // Nothing that was ever loaded or installed is freed, so pointers into the catalog stay valid, and a thread
 // may go on running an old version.

@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "app/document.hpp"
-#include "app/examples.hpp"
-#include "app/graph_edits.hpp"
-#include "app/graph_layout.hpp"
-#include "app/units.hpp"
+#include "app/canvas/graph_layout.hpp"
+#include "app/document/document.hpp"
+#include "app/document/examples.hpp"
+#include "app/document/graph_edits.hpp"
+#include "app/widgets/units.hpp"
 #include "graph/chain.hpp"
 #include "graph/graph_json.hpp"
 #include "graph/random_graph.hpp"

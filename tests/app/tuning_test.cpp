@@ -4,8 +4,8 @@
 #include <numeric>
 #include <thread>
 
-#include "app/match_run.hpp"
-#include "app/tuned_params.hpp"
+#include "app/sheets/match_run.hpp"
+#include "app/sheets/tuned_params.hpp"
 #include "graph/chain.hpp"
 #include "support/errors.hpp"
 

@@ -3,7 +3,7 @@
 #include "compiler/kernel_headers.hpp"
 #include "compiler/lower.hpp"
 #include "cuda/trial_compile.hpp"
-#include "engine/filter_folder.hpp"
+#include "engine/own_filters/filter_folder.hpp"
 #include "graph/chain.hpp"
 #include "io/image_file.hpp"
 #include "support/files.hpp"

@@ -4,7 +4,7 @@
 
 #include "core/dice.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "engine/match_reference.hpp"
+#include "engine/comparing/match_reference.hpp"
 #include "graph/chain.hpp"
 #include "graph/graph_json.hpp"
 #include "io/image_file.hpp"

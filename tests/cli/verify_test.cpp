@@ -1,5 +1,5 @@
 // `verify` must cover what it claims, and must catch a back end that is slightly wrong.
-#include "engine/verify.hpp"
+#include "engine/verify/verify.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 
 #include "cpu/cpu_backend.hpp"
-#include "engine/verify_cases.hpp"
+#include "engine/verify/verify_cases.hpp"
 #include "graph/graph_json.hpp"
 #include "graph/validate.hpp"
 #include "support/errors.hpp"

@@ -7,8 +7,8 @@
 #include "cases.hpp"
 #include "compiler/generic_plan.hpp"
 #include "core/error.hpp"
-#include "engine/verify_cases.hpp"
-#include "engine/verify_compare.hpp"
+#include "engine/verify/verify_cases.hpp"
+#include "engine/verify/verify_compare.hpp"
 #include "graph/random_graph.hpp"
 #include "host_runner.hpp"
 

@@ -12,7 +12,7 @@
 #include "compiler/intermediates.hpp"
 #include "compiler/refusals.hpp"
 #include "cpu/cpu_refusals.hpp"
-#include "engine/verify_cases.hpp"
+#include "engine/verify/verify_cases.hpp"
 #include "host_runner.hpp"
 #include "support/errors.hpp"
 

@@ -1,5 +1,5 @@
 // The viewer's numbers, the half-pixel warning, and stepping through folders.
-#include "engine/comparison.hpp"
+#include "engine/comparing/comparison.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -11,8 +11,8 @@
 
 #include "core/error.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "engine/alignment.hpp"
-#include "engine/analysis.hpp"
+#include "engine/comparing/alignment.hpp"
+#include "engine/comparing/analysis.hpp"
 #include "engine/image_folder.hpp"
 #include "graph/chain.hpp"
 #include "io/image_file.hpp"

@@ -1,5 +1,5 @@
 // The facts that the inspector derives with no GPU.
-#include "engine/inspection.hpp"
+#include "engine/inspecting/inspection.hpp"
 
 #include <gtest/gtest.h>
 

@@ -10,7 +10,7 @@
 
 #include "core/error.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "engine/session.hpp"
+#include "engine/session/session.hpp"
 
 namespace fuselab {
 

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "engine/image_loader.hpp"
-#include "engine/study.hpp"
+#include "engine/session/study.hpp"
 #include "engine/thumbnails.hpp"
 #include "graph/chain.hpp"
 #include "io/image_file.hpp"

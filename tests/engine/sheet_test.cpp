@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "core/text.hpp"
-#include "engine/choice_race.hpp"
-#include "engine/figure.hpp"
-#include "engine/lettering.hpp"
+#include "engine/comparing/figure.hpp"
+#include "engine/comparing/lettering.hpp"
+#include "engine/inspecting/choice_race.hpp"
 #include "graph/chain.hpp"
 #include "session_rig.hpp"
 #include "support/errors.hpp"

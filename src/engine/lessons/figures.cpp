@@ -12,10 +12,10 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "engine/inspection.hpp"
+#include "engine/comparing/scores.hpp"
+#include "engine/inspecting/inspection.hpp"
+#include "engine/inspecting/race.hpp"
 #include "engine/lessons/library.hpp"
-#include "engine/race.hpp"
-#include "engine/scores.hpp"
 #include "engine/test_image.hpp"
 
 namespace fuselab::lessons {

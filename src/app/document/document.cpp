@@ -1,0 +1,89 @@
+#include "app/document/document.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "core/text.hpp"
+#include "graph/graph_json.hpp"
+
+namespace fuselab {
+namespace {
+
+bool equal_but_for_image(const Node& a, const Node& b) {
+  if (a.path == b.path) return a == b;
+  Node changed = a;
+  changed.path = b.path;
+  return changed == b;
+}
+
+}  // namespace
+
+bool is_graph_file(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()) == ".json";
+}
+
+Document::Document(Graph graph, std::filesystem::path file, std::vector<PinnedGraph> snapshots)
+    : now_{std::move(graph), {}, std::move(snapshots)},
+      committed_(now_),
+      saved_(now_),
+      file_(std::move(file)) {}
+
+std::string Document::name() const { return file_.empty() ? "Untitled" : file_.filename().string(); }
+
+bool Document::is_selected(const std::string& id) const {
+  return std::ranges::find(selection(), id) != selection().end();
+}
+
+std::vector<bool> Document::selected_flags() const {
+  const std::unordered_set<std::string_view> ids(selection().begin(), selection().end());
+  std::vector<bool> flags;
+  for (const Node& node : graph().nodes) flags.push_back(ids.contains(node.id));
+  return flags;
+}
+
+void Document::select_too(const std::string& id) {
+  std::erase(selection(), id);
+  selection().push_back(id);
+}
+
+Node* Document::active_node() { return selection().empty() ? nullptr : graph().find(selection().back()); }
+
+void Document::commit() {
+  if (now_.has_work_of(committed_)) {
+    committed_.selection = selection();
+  } else {
+    past_.push_back(std::exchange(committed_, now_));
+    future_.clear();
+  }
+}
+
+void Document::step(std::vector<State>& from, std::vector<State>& to) {
+  commit();
+  if (from.empty()) return;
+  to.push_back(std::move(now_));
+  now_ = committed_ = std::move(from.back());
+  from.pop_back();
+}
+
+void Document::start_from_here() {
+  committed_ = now_;
+  if (saved_) saved_ = now_;
+}
+
+bool Document::has_unsaved_work() const {
+  if (!saved_) return true;
+  if (!file_.empty()) return !now_.has_work_of(*saved_);
+  // Trying an example on a photo is no work to ask about.
+  return now_.snapshots != saved_->snapshots || graph().space != saved_->graph.space ||
+         graph().plan != saved_->graph.plan ||
+         !std::ranges::equal(graph().nodes, saved_->graph.nodes, equal_but_for_image);
+}
+
+void Document::save_as(const std::filesystem::path& file, const ViewState& view) {
+  save_graph(with_view(graph(), view), file);
+  saved_ = now_;
+  file_ = file;
+}
+
+}  // namespace fuselab

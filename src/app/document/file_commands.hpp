@@ -1,0 +1,79 @@
+// Opening, saving, exporting and quitting, with the dialogs that they need. None of them loses work unasked.
+#pragma once
+
+#include <span>
+
+#include "app/canvas/search_menu.hpp"
+#include "app/document/file_browser.hpp"
+#include "app/document/kernel_export.hpp"
+
+namespace fuselab {
+
+class FileCommands {
+ public:
+  FileCommands(Lab& lab, Probe& probe) : lab_(lab), probe_(probe) {}
+
+  using Action = std::function<void()>;
+
+  // For a JSON file that is a lesson. The action follows once it is open.
+  std::function<void(const std::filesystem::path&, const Action&)> open_lesson;
+
+  int figures_being_made = 0;  // Whoever makes one counts it here, so that Quit waits.
+
+  void open_image();
+  void choose_image(const std::string& title, const std::function<void(const std::filesystem::path&)>& use);
+  void open_graph(const char* title = "Open a graph");
+  void open_example();
+  // Asks about the work that a killed run left behind, if there is any.
+  void offer_recovery() { offering_recovery_ = true; }
+  // Files from the command line or dropped on the window: a graph, and an image for each input in turn.
+  void open_files(std::span<const std::filesystem::path> files);
+  // For a parameter that names a file.
+  void choose_file_for(const Node& node, const ParamSpec& param);
+  void save() {
+    save_and_then([] {});
+  }
+  void save_as() {
+    save_as_and_then([] {});
+  }
+  void export_image();
+  void export_kernels();
+  void export_figure(const std::function<void(const std::filesystem::path&)>& use);
+  // With no `start`, it begins near what is open.
+  void choose_folder(const std::string& title, const std::filesystem::path& start,
+                     const std::function<void(const std::filesystem::path&)>& use);
+  void quit();
+  // Runs the action at once, or when the user has saved or discarded their changes.
+  void after_securing_work(Action action);
+
+  void draw_dialogs();
+  [[nodiscard]] bool has_quit() const { return has_quit_; }
+  // Whether a file that the user asked for is still being made or written.
+  [[nodiscard]] bool is_exporting() const;
+
+ private:
+  void open_graph_with_images(const std::filesystem::path& file,
+                              const std::vector<std::filesystem::path>& images);
+  void open_images(std::span<const std::filesystem::path> images);
+  void save_and_then(const Action& next);
+  void save_as_and_then(const Action& next);
+  void save_to(const std::filesystem::path& file);
+  void draw_unsaved_question();
+  void draw_recovery_question(const LostWork& work);
+  void draw_export_options(const std::filesystem::path& path);
+  void recover();
+  [[nodiscard]] std::filesystem::path first_image() const;
+  [[nodiscard]] std::filesystem::path nearby_folder(const std::filesystem::path& file) const;
+
+  Lab& lab_;
+  Probe& probe_;
+  FileBrowser browser_;
+  KernelExport kernel_export_{lab_};
+  SearchMenu example_menu_{"example"};
+  Action awaiting_answer_;  // Set while the user is asked about unsaved work.
+  std::filesystem::path last_export_;
+  int export_quality_ = default_quality;
+  bool has_quit_ = false, offering_recovery_ = true;
+};
+
+}  // namespace fuselab

@@ -1,0 +1,190 @@
+#include "app/viewer/live_comparison.hpp"
+
+#include <algorithm>
+
+#include "app/viewer/look.hpp"
+#include "app/window.hpp"
+
+namespace fuselab {
+namespace {
+
+// Numbers cost another run of the graph, and more. Beyond these they wait for the hand to let go.
+constexpr double longest_live_run_us = 20'000;
+constexpr int64_t largest_live_picture_on_cpu = 1 << 19;
+// On a GPU the cost is that of copies to the host and back, which no kernel's time tells. 1080p is within
+// this.
+constexpr int64_t largest_live_picture_on_gpu = 1 << 21;
+
+std::string map_for(const ViewState& view) {
+  if (view.mode != ViewMode::difference) return "";
+  if (view.difference == DifferenceKind::ssim) return "ssim";
+  return view.difference == DifferenceKind::flip ? "flip" : "signed";
+}
+
+std::optional<ViewSource> score_target(const Lab& lab) {
+  const ViewState& view = lab.view;
+  if (!view.reference.empty()) return ViewSource{ViewSource::Kind::reference};
+  const std::vector<std::string> inputs = lab.graph().ids_of(input_filter);
+  if (view.against_input && !inputs.empty()) return ViewSource{.name = inputs.front()};
+  // Between the modes of one node, the verdict says more than a score would.
+  const bool is_one_picture = (view.a.kind == view.b.kind && view.a.name == view.b.name) ||
+                              (is_viewed_node(lab, view.a) && is_viewed_node(lab, view.b));
+  return is_one_picture ? std::nullopt : std::optional(view.a);
+}
+
+auto with_cache(const std::shared_ptr<ResultCache>& cache, auto work) {
+  return [cache, work](const auto& question, const auto& context) {
+    return work(question, context.backend, *cache, context.stop);
+  };
+}
+
+}  // namespace
+
+LiveComparison::LiveComparison(Lab& lab)
+    : lab_(lab),
+      pixel_study_(lab.session, Pace::live, with_cache(cache_, find_pixels)),
+      quick_study_(lab.session, Pace::live, with_cache(cache_, find_scores)),
+      flip_study_(lab.session, Pace::at_rest, with_cache(cache_, find_scores)),
+      analysis_study_(lab.session, Pace::live, [](const AnalysisQuestion& question, const auto& context) {
+        return analyse(question, context.stop);
+      }) {}
+
+void LiveComparison::take_replies() {
+  const PixelStudy::Reply pixels = pixel_study_.reply();
+  if (pixels.answer && !pixels.answer->postponed) pixels_ = pixels;
+  pixel_failure_ = pixel_study_.is_current(pixels) ? pixels.error : "";
+  analysis_ = analysis_study_.reply();
+  take_scores();
+}
+
+// Scores that are not current stay, so that they do not flicker in a drag.
+void LiveComparison::take_scores() {
+  const ScoreStudy::Reply quick = quick_study_.reply(), flip = flip_study_.reply();
+  scores_.quick_is_current = scores_.flip_is_current = false;
+  if (!target_ || !quick.question || quick.question->reference.label != scores_.against) return;
+  const bool is_current = quick_study_.is_current(quick);
+  if (quick.answer && quick.answer->scores) {
+    scores_.quick = quick.answer->scores;
+    scores_.quick_is_current = is_current;
+    scores_.warning = quick.answer->warning;
+    scores_.why_not.clear();
+  } else if (const std::string& why = quick.answer ? quick.answer->why_not : quick.error; !why.empty()) {
+    scores_ = {scores_.against, {}, {}, false, false, is_current ? why : scores_.why_not, {}};
+  }
+  if (flip_study_.is_current(flip) && flip.answer && flip.answer->scores) {
+    scores_.flip = flip.answer->scores->flip;
+    scores_.flip_is_current = true;
+  } else if (flip_study_.is_current(flip) && !flip.error.empty()) {
+    scores_.flip.reset();
+    scores_.warning = "There is no FLIP score: " + flip.error;
+  }
+}
+
+void LiveComparison::find_sources() {
+  const ViewState& view = lab_.view;
+  sources_ = {find_source(lab_, view.a), find_source(lab_, view.b)};
+
+  const std::optional<ViewSource> target = score_target(lab_);
+  target_ = target ? std::optional(find_source(lab_, *target)) : std::nullopt;
+  const std::string against = target ? name_of_source(lab_, *target) : "";
+  const std::string error = !target_ ? "" : (target_->error.empty() ? sources_.b.error : target_->error);
+  if (against != scores_.against || !error.empty()) scores_ = {against, {}, {}, false, false, error, {}};
+}
+
+void LiveComparison::ask(const PerPane<std::optional<Rect>>& patches, Size shown, bool waits_for_partner) {
+  const std::optional<Candidate>& b = sources_.b.candidate;
+  area_ = std::max(shown.area(), b && !b->inputs.empty() ? b->inputs.front()->size().area() : 0);
+  ask_for_scores(waits_for_partner);
+  ask_for_pixels(patches);
+  ask_for_analysis();
+}
+
+bool LiveComparison::would_slow_a_drag() const {
+  if (!lab_.dragged) return false;
+  const std::optional<Timing>& timing = lab_.results().timings.fused;
+  if (timing && timing->report.us > longest_live_run_us) return true;
+  return area_ >
+         (lab_.results().backend == "cpu" ? largest_live_picture_on_cpu : largest_live_picture_on_gpu);
+}
+
+void LiveComparison::ask_for_pixels(const PerPane<std::optional<Rect>>& patches) {
+  if (lab_.dragged && lab_.results().backend != "cpu" && area_ > largest_live_picture_on_gpu) {
+    floats_wait_ = true;
+    return pixel_study_.withdraw();
+  }
+  if (is_current(Pane::b)) floats_wait_ = false;
+  const ViewState& view = lab_.view;
+  PixelsQuestion question{.candidates = {}, .map = map_for(view), .hurried = lab_.dragged.has_value()};
+  question.luma = view.luma && !question.map.empty();
+  const bool analyses = view.tab == Tab::analysis && !would_slow_a_drag();
+  bool any_whole = false;
+  for (const Pane pane : both_panes) {
+    const bool shows_floats = needs_floats(view) && view.draws(pane) && !view.is_sheet();
+    const bool whole = analyses || shows_floats || !question.map.empty();
+    any_whole |= whole;
+    if (!whole && (!patches[pane] || lab_.dragged)) continue;
+    question.candidates[pane] = sources_[pane].candidate;
+    // A patch spares a GPU the copy. The CPU would run the whole graph again for each one.
+    if (!whole && lab_.results().backend != "cpu") question.parts[pane] = patches[pane];
+  }
+  if (!question.candidates.a && !question.candidates.b) return pixel_study_.withdraw();
+  // A passing pointer is no reason to interrupt a search.
+  pixel_study_.set_pace(any_whole ? Pace::live : Pace::at_rest);
+  pixel_study_.ask(std::move(question));
+}
+
+void LiveComparison::ask_for_analysis() {
+  const bool is_whole = pixels_.question && !pixels_.question->parts.a && !pixels_.question->parts.b;
+  if (lab_.view.tab != Tab::analysis || !is_whole) return analysis_study_.withdraw();
+  analysis_study_.ask({{picture(Pane::a), picture(Pane::b)}, lab_.view.region, lab_.view.channel});
+}
+
+void LiveComparison::ask_for_scores(bool waits_for_partner) {
+  const std::optional<Candidate>& shown = sources_.b.candidate;
+  if (!target_ || !target_->candidate || !shown || waits_for_partner || lab_.view.is_sheet() ||
+      would_slow_a_drag()) {
+    quick_study_.withdraw();
+    flip_study_.withdraw();
+  } else {
+    ScoreQuestion question{*target_->candidate,
+                           *shown,
+                           {lab_.view.luma, lab_.view.region, true, false},
+                           lab_.dragged.has_value()};
+    quick_study_.ask(question);
+    question.options.psnr_and_ssim = false;
+    question.options.flip = true;
+    lab_.dragged ? flip_study_.withdraw() : flip_study_.ask(std::move(question));
+  }
+  // This frame drew them as current, which they no longer are.
+  if (scores_.quick_is_current && !quick_study_.is_current(quick_study_.reply())) {
+    take_scores();
+    WindowSystem::wake();
+  }
+}
+
+FloatPicture LiveComparison::picture(Pane pane) const {
+  if (!pixels_.answer) return {};
+  const std::optional<Candidate>&asked = pixels_.question->candidates[pane], &now = sources_[pane].candidate;
+  const bool is_same_source = asked && now && asked->label == now->label && asked->inputs == now->inputs;
+  return is_same_source ? pixels_.answer->pictures[pane] : FloatPicture{};
+}
+
+FloatPicture LiveComparison::map() const {
+  const bool is_of_both = picture(Pane::a).image && picture(Pane::b).image;
+  return is_of_both && pixels_.question->map == map_for(lab_.view) ? pixels_.answer->map : FloatPicture{};
+}
+
+bool LiveComparison::is_current(Pane pane) const {
+  return pixels_.question && pixels_.question->candidates[pane] == sources_[pane].candidate;
+}
+
+std::string LiveComparison::pixels_error() const {
+  if (!pixel_failure_.empty() || !is_current(Pane::a) || !is_current(Pane::b)) return pixel_failure_;
+  for (const Pane pane : both_panes) {
+    if (sources_[pane].candidate && !picture(pane).image)
+      return std::string(letter_of(pane)) + " has no picture.";
+  }
+  return pixels_.answer->map_error;
+}
+
+}  // namespace fuselab
