@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/sheets/tunable_list.hpp"
 #include "app/sheets/tuned_params.hpp"
-#include "app/tunable_list.hpp"
 #include "app/viewer/score_bar.hpp"
 #include "app/widgets/widgets.hpp"
 

@@ -1,4 +1,4 @@
-#include "app/tunable_list.hpp"
+#include "app/sheets/tunable_list.hpp"
 
 #include <imgui_stdlib.h>
 
