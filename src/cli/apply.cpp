@@ -49,6 +49,10 @@ class Runner {
     } catch (const Error& error) {
       if (!may_fall_back_ || backend_->name() == "cpu") throw;
       progress_.clear();
+      if (dynamic_cast<const OutOfMemory*>(&error) != nullptr) {  // The GPU is sound, and keeps the rest.
+        console_.note(std::string("the CPU takes this image: ") + error.what());
+        return choose_backend(BackendChoice::cpu).backend->run(job, mode, stop);
+      }
       console_.note(std::string("going on with the CPU, as the GPU failed: ") + error.what());
       backend_ = choose_backend(BackendChoice::cpu).backend;
       return backend_->run(job, mode, stop);
@@ -142,7 +146,7 @@ void print_values(const std::vector<FileJob>& jobs, const std::vector<JobOutcome
 }
 
 // Returns whether all went well.
-bool sum_up(const std::vector<JobOutcome>& outcomes, double seconds, const Console& console) {
+bool sum_up(const std::vector<JobOutcome>& outcomes, double seconds, bool resumable, const Console& console) {
   const auto count = [&](Status status) -> size_t {
     return std::ranges::count(outcomes, status, &JobOutcome::status);
   };
@@ -155,7 +159,8 @@ bool sum_up(const std::vector<JobOutcome>& outcomes, double seconds, const Conso
   if (count(Status::skipped) > 0) parts.push_back(share(Status::skipped) + " there already");
   if (count(Status::failed) > 0) parts.push_back(share(Status::failed) + " failed");
   if (count(Status::cancelled) > 0)
-    parts.push_back("stopped with " + share(Status::cancelled) + " left, which --skip-existing resumes");
+    parts.push_back("stopped with " + share(Status::cancelled) + " left" +
+                    (resumable ? ", which --skip-existing resumes" : ""));
   if (!parts.empty()) console.note(joined(parts, "; "));
   return count(Status::failed) + count(Status::cancelled) == 0;
 }
@@ -213,7 +218,11 @@ bool apply_command(const ApplyOptions& options, BackendChoice backend_choice, co
     print_values(jobs, outcomes, console);
   }
   console.out.flush();  // After an interruption, the program ends with this function.
-  return sum_up(outcomes, seconds, console);
+  // Running the same command again would filter the finished originals twice.
+  for (size_t i = 0; options.in_place && i < jobs.size(); ++i) {
+    if (outcomes[i].status == Status::cancelled) console.note("not done: " + jobs[i].name());
+  }
+  return sum_up(outcomes, seconds, !options.in_place, console);
 }
 
 }  // namespace fuselab::cli

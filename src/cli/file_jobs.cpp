@@ -200,6 +200,13 @@ std::vector<FileJob> plan_file_jobs(const ApplyOptions& options, const Graph& gr
                                                   : std::vector{job_for({input}, fixed, graph)};
       jobs.insert(jobs.end(), more.begin(), more.end());
     }
+    // A pattern such as *.tif names a fixed dark frame too, which must not be replaced by its own result.
+    if (options.in_place && jobs.size() > 1) {
+      std::erase_if(jobs, [](const FileJob& job) {
+        return std::ranges::count(job.inputs, identity_of(job.inputs[job.main_input]), identity_of) > 1;
+      });
+      if (jobs.empty()) throw Error("every image is a fixed input");
+    }
     for (FileJob& job : jobs) job = into_folders(std::move(job), options);
   }
   check_nothing_is_overwritten(jobs, options.in_place);

@@ -212,6 +212,11 @@ class Batch::Line {
     for (size_t i = 0; i < reading_.size(); ++i) {
       if (fixed_[i]) continue;
       auto [image, facts] = load_with_facts(files.inputs[i], reading_[i]);
+      // A note tells of something in the file that was not read, such as its other pages.
+      for (const std::filesystem::path& output : files.outputs) {
+        if (std::error_code absent; !facts.notes.empty() && equivalent(output, files.inputs[i], absent))
+          throw Error(facts.notes.front() + ", so it is not replaced; name another output");
+      }
       work.job.inputs[i] = std::make_shared<const Image>(std::move(image));
       work.outcome.notes.insert(work.outcome.notes.end(), facts.notes.begin(), facts.notes.end());
       if (i != files.main_input) continue;

@@ -56,6 +56,10 @@ class TiffEncoder : public Encoder {
       const TIFFField* field = TIFFFindField(tiff_.get(), tag, TIFF_ANY);
       if (field == nullptr || TIFFFieldDataType(field) != value.type || TIFFFieldPassCount(field) != 0)
         continue;
+      // ImageJ, OME and tifffile keep the layout of the old file's pages here.
+      const auto begins = [&bytes = value.bytes](const char* text) { return bytes.starts_with(text); };
+      if (tag == TIFFTAG_IMAGEDESCRIPTION && (begins("ImageJ=") || begins("<?xml") || begins("{\"shape\"")))
+        continue;
       const auto part = [&bytes = value.bytes](size_t at, size_t length) {
         return static_cast<uint32_t>(read_integer(bytes, at, length, std::endian::little));
       };

@@ -142,6 +142,20 @@ TEST_F(Batches, AFixedInputServesEveryJobAndIsNoJobItself) {
   expect_refusal(with("dark=" + folder / "none.png"), 1, {"none.png"});
 }
 
+TEST_F(Batches, InPlaceSparesAFixedInputAndPagesThatWereNotRead) {
+  const std::string frame = make_frames(1)[0].inputs[0];
+  const std::string dark = folder.with_file("in/dark.pgm", "P2 1 1 255 10");
+  output_of({"apply", frame, dark, "-o", in, "--in-place", "--graph", subtract, "--fixed", "dark=" + dark});
+  EXPECT_EQ(*load_image(frame).row<uint8_t>(0), 90);
+  EXPECT_EQ(read_file(dark), "P2 1 1 255 10");
+
+  const std::string two_pages = "P5 1 1 255\naP5 1 1 255\nb";
+  const std::string stack = folder.with_file("stack.pgm", two_pages);
+  expect_refusal({"apply", stack, "-o", stack, "--in-place", "--chain", "invert"}, 1,
+                 {"more frames", "not replaced"});
+  EXPECT_EQ(read_file(stack), two_pages);
+}
+
 TEST_F(Batches, AFixedInputIsLoadedOnceAndTheOthersAreFreed) {
   std::vector<FileJob> jobs = make_frames(20);
   const std::string dark = folder.with_file("dark.pgm", "P2 1 1 255 10");

@@ -34,7 +34,9 @@ std::vector<RaceEntry> race(Backend& backend, std::span<const Candidate> candida
   std::vector<RaceEntry> entries;
   for (size_t i = 0; i < candidates.size(); ++i) {
     throw_if_cancelled(stop);
-    RaceEntry& entry = entries.emplace_back(RaceEntry{candidates[i].label, {}, errors[i]});
+    RaceEntry& entry = entries.emplace_back();
+    entry.label = candidates[i].label;
+    entry.error = errors[i];
     try {
       if (entry.error.empty()) entry.report = backend.measure(runs[i].job, runs[i].mode, effort, stop);
     } catch (const Error& error) {
