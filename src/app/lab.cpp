@@ -209,7 +209,9 @@ void Lab::export_view(const std::filesystem::path& path, int quality) {
   if (!is_viewed_node(*this, view.b)) {
     const FoundSource shown = find_source(*this, view.b);
     if (!shown.candidate) throw Error("B has no picture to export. " + shown.error);
-    edit = Edit{shown.candidate->graph, shown.candidate->inputs, shown.candidate->node};
+    edit->graph = shown.candidate->graph;
+    edit->inputs = shown.candidate->inputs;
+    edit->viewed = shown.candidate->node;
   }
   // B may show another file, which must not get an input's EXIF.
   WriteOptions options{quality};

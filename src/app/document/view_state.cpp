@@ -186,7 +186,9 @@ struct GridEntryForm {
 
   [[nodiscard]] GridEntry read(Json json) const {
     if (!json.contains("param") || !json.contains("option")) return {sources.read(json)};
-    GridEntry entry{{}, read_text(json["param"]), read_text(json["option"])};
+    GridEntry entry;
+    entry.param = read_text(json["param"]);
+    entry.option = read_text(json["option"]);
     json.erase("param");
     json.erase("option");
     entry.source = sources.read(json);

@@ -44,8 +44,8 @@ const ParamSpec* method_of(const Node* of) {
 std::vector<GridEntry> every_method(const Node* of) {
   std::vector<GridEntry> entries;
   if (const ParamSpec* method = method_of(of)) {
-    for (const std::string& option : method->choices)
-      entries.push_back({{node, of->id}, method->name, option});
+    const ViewSource source{node, of->id};
+    for (const std::string& option : method->choices) entries.push_back({source, method->name, option});
   }
   return entries;
 }
