@@ -188,6 +188,7 @@ void FileBrowser::draw_name_and_buttons(Probe& probe) {
   probe.mark_last_item("button", "Cancel");
   ImGui::SameLine();
   if (primary_button(verb) || entered) accept();
+  probe.mark_last_item("button", verb);
 }
 
 void FileBrowser::draw_overwrite_question(Probe& probe) {
