@@ -59,7 +59,7 @@ TEST_F(ComparisonTest, ScoresAreOfWhatAnExportWouldHold) {
   EXPECT_NEAR(quick.psnr, 20 * std::log10(255.0 / 3), 1e-3);
   EXPECT_EQ(quick.flip, 0);
   const double flip =
-      score("brightness offset=0.01", {.psnr_and_ssim = false}).scores.value_or(Scores{}).flip;
+      score("brightness offset=0.01", {.psnr = false, .ssim = false}).scores.value_or(Scores{}).flip;
   EXPECT_GT(flip, 0);
   EXPECT_EQ(flip, score("brightness offset=0.01").scores.value_or(Scores{}).flip);
 }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
+#include "engine/comparing/match_reference.hpp"
 #include "engine/image_loader.hpp"
 #include "engine/session/study.hpp"
 #include "engine/thumbnails.hpp"
@@ -126,6 +128,27 @@ TEST_F(StudyTest, AFailureIsTheReplyAndTheGpuIsKept) {
   EXPECT_EQ(study.reply().error, "the card fell off the bus");
   settle(edit("invert"));
   EXPECT_EQ(window.results.backend, "cuda");
+}
+
+TEST_F(SessionTest, ASearchAsksForAllItsKernelsBeforeItRunsAny) {
+  struct Watcher : ScriptedBackend {
+    using ScriptedBackend::ScriptedBackend;
+    std::set<uint64_t> asked_at_first, ran;
+
+    bool prepare(const Job& job, Mode /*mode*/) override {
+      if (ran.empty()) asked_at_first.insert(job.pipeline->shape);
+      return true;
+    }
+    RunResult run(const Job& job, Mode mode, std::stop_token stop) override {
+      ran.insert(job.pipeline->shape);
+      return ScriptedBackend::run(job, mode, stop);
+    }
+  } backend(script);
+  match_reference(backend, {parse_chain("bilateral"),
+                            {{"bilateral", "sigma_space"}, {"bilateral", "sigma_range"}},
+                            {{{image}, flat_image(30)}}});
+  EXPECT_EQ(backend.ran.size(), 3);  // The search, the result as it is saved, and its score.
+  EXPECT_EQ(backend.asked_at_first, backend.ran);
 }
 
 TEST_F(SessionTest, ABetterPlanIsMeasuredAgain) {

@@ -148,10 +148,10 @@ void LiveComparison::ask_for_scores(bool waits_for_partner) {
   } else {
     ScoreQuestion question{*target_->candidate,
                            *shown,
-                           {lab_.view.luma, lab_.view.region, true, false},
+                           {.luma = lab_.view.luma, .region = lab_.view.region, .flip = false},
                            lab_.dragged.has_value()};
     quick_study_.ask(question);
-    question.options.psnr_and_ssim = false;
+    question.options.psnr = question.options.ssim = false;
     question.options.flip = true;
     lab_.dragged ? flip_study_.withdraw() : flip_study_.ask(std::move(question));
   }

@@ -152,21 +152,40 @@ MatchBadness badness_of(Backend& backend, const std::vector<ScoredGraph>& graphs
   return {sum.skipped, sum.loss / static_cast<double>(graphs.size())};
 }
 
+Job job_as_saved(const Graph& graph, const MatchPair& pair) {
+  return {std::make_shared<const Pipeline>(lower(with_source_size(graph, pair.reference->size()),
+                                                 infos_of(pair.inputs), counts_of(pair.inputs).depth)),
+          pair.inputs};
+}
+
+ScoreOptions one_score(const MatchProblem& problem, const MatchPair& pair) {
+  const bool is_psnr = problem.metric == MatchMetric::psnr;
+  return {.luma = pair.scoring.luma,
+          .region = pair.scoring.region,
+          .psnr = is_psnr,
+          .ssim = !is_psnr,
+          .flip = false};
+}
+
+// So that the kernels of the final scores compile beside the search's own, and not after it.
+void prepare_final_scores(Backend& backend, const MatchProblem& problem,
+                          const std::vector<ParamValue>& values) {
+  const MatchPair& pair = problem.pairs.front();
+  const Job job = job_as_saved(with_values(problem.graph, problem.varied, values), pair);
+  const auto blank = std::make_shared<const Image>(job.pipeline->outputs.front().info);
+  prepare_scores(backend, pair.reference, blank, one_score(problem, pair));
+  backend.prepare(job, Mode::fused);
+}
+
 // What `fuselab-cli compare` would say of the saved results.
 double score_as_saved(Backend& backend, const MatchProblem& problem, const std::vector<ParamValue>& values,
                       const std::stop_token& stop) {
   const Graph graph = with_values(problem.graph, problem.varied, values);
   double sum = 0;
   for (const MatchPair& pair : problem.pairs) {
-    const Job job{
-        std::make_shared<const Pipeline>(lower(with_source_size(graph, pair.reference->size()),
-                                               infos_of(pair.inputs), counts_of(pair.inputs).depth)),
-        pair.inputs};
-    const auto result =
-        std::make_shared<const Image>(std::move(backend.run(job, Mode::fused, stop).outputs.front()));
-    ScoreOptions options = pair.scoring;
-    options.flip = false;
-    const Scores scores = score_images(backend, pair.reference, result, options, stop);
+    const auto result = std::make_shared<const Image>(
+        std::move(backend.run(job_as_saved(graph, pair), Mode::fused, stop).outputs.front()));
+    const Scores scores = score_images(backend, pair.reference, result, one_score(problem, pair), stop);
     sum += std::min(problem.metric == MatchMetric::psnr ? scores.psnr : scores.ssim, exact_psnr);
   }
   return std::isfinite(sum) ? score_of({0, -sum / static_cast<double>(problem.pairs.size())}) : -endless;
@@ -191,6 +210,7 @@ class Search {
   Match run() {
     const std::vector<ParamValue> first_values = values_at(best_);
     const std::vector<ScoredGraph> first = lowered(best_);  // Only here is a graph that cannot run an error.
+    prepare_final_scores(backend_, problem_, first_values);
     first.front().prepare(backend_);
     for (const size_t i : reals_) prepare(scan_of(i));
     badness_at(best_);

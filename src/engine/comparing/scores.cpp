@@ -97,20 +97,36 @@ void spell_out_linear_space(Graph& graph, const std::vector<SharedImage>& inputs
   }
 }
 
-}  // namespace
+struct ScoreJob {
+  Job job;
+  std::string errors, ssim, flip;  // The nodes that report them; empty for one that is not wanted.
+};
 
-Scores score_images(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
-                    const ScoreOptions& options, const std::stop_token& stop) {
+ScoreJob score_job(const SharedImage& reference, const SharedImage& candidate, const ScoreOptions& options) {
   TwoImages two(reference, candidate, options);
   std::string last = two.reference;
   const auto add = [&](bool wanted, const char* metric) {
     return wanted ? last = add_score(two.graph, last, two.candidate, metric, options) : "";
   };
-  const std::string errors = add(options.psnr_and_ssim, "absolute");
-  const std::string ssim = add(options.psnr_and_ssim, "ssim");
-  const std::string flip = add(options.flip, "flip");
-  const RunReport report =
-      backend.run(job_for_values(two.graph, last, {reference, candidate}), Mode::fused, stop).report;
+  ScoreJob scoring;
+  scoring.errors = add(options.psnr, "absolute");
+  scoring.ssim = add(options.ssim, "ssim");
+  scoring.flip = add(options.flip, "flip");
+  scoring.job = job_for_values(two.graph, last, {reference, candidate});
+  return scoring;
+}
+
+}  // namespace
+
+void prepare_scores(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
+                    const ScoreOptions& options) {
+  backend.prepare(score_job(reference, candidate, options).job, Mode::fused);
+}
+
+Scores score_images(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
+                    const ScoreOptions& options, const std::stop_token& stop) {
+  const auto [job, errors, ssim, flip] = score_job(reference, candidate, options);
+  const RunReport report = backend.run(job, Mode::fused, stop).report;
   return {.psnr = value_of(report, errors, "psnr"),
           .ssim = value_of(report, ssim, "ssim"),
           .flip = value_of(report, flip, "flip"),

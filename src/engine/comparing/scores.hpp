@@ -11,8 +11,8 @@ namespace fuselab {
 
 struct ScoreOptions {
   bool luma = false;
-  std::optional<Rect> region = {};         // It is scored as if it were the whole image.
-  bool psnr_and_ssim = true, flip = true;  // What score_images() leaves out is 0. FLIP takes the longest.
+  std::optional<Rect> region = {};             // It is scored as if it were the whole image.
+  bool psnr = true, ssim = true, flip = true;  // What score_images() leaves out is 0. FLIP takes the longest.
 
   bool operator==(const ScoreOptions&) const = default;
 };
@@ -28,6 +28,9 @@ struct Scores {
 // Both throw if the sizes differ, or the region does not lie within them.
 Scores score_images(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
                     const ScoreOptions& options, const std::stop_token& stop = {});
+// Starts compiling what score_images() will need for images of these kinds. It reads no pixel.
+void prepare_scores(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
+                    const ScoreOptions& options);
 // `metric` is one of the filter's choices. The signed map is the candidate less the reference.
 Image error_map(Backend& backend, const SharedImage& reference, const SharedImage& candidate,
                 const ScoreOptions& options, const std::string& metric, Depth depth,
