@@ -156,7 +156,7 @@ struct KernelForm {
 
 struct CardForm {
   static std::string read(const Json& json) {
-    const std::string key = lower_case(read_text(json));
+    std::string key = lower_case(read_text(json));
     if (key == "auto") return "";
     find_card(key);
     return key;

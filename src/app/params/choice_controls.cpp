@@ -97,9 +97,10 @@ void ChoiceControls::draw(const ChoiceName& choice) {
     const bool has_ended = awaiting_end_ && !races_.is_working();  // Its note then shows under the bars.
     awaiting_end_ = pressed || (awaiting_end_ && !has_ended);
     if (pressed || has_ended) frames_to_scroll_ = 3;
-    if (frames_to_scroll_ > 0) WindowSystem::wake();
-    if (frames_to_scroll_ > 0 && --frames_to_scroll_ == 0)
-      ImGui::ScrollToItem(ImGuiScrollFlags_KeepVisibleEdgeY);
+    if (frames_to_scroll_ > 0) {
+      WindowSystem::wake();
+      if (--frames_to_scroll_ == 0) ImGui::ScrollToItem(ImGuiScrollFlags_KeepVisibleEdgeY);
+    }
   }
   ImGui::PopID();
 }
