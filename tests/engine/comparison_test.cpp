@@ -108,7 +108,7 @@ TEST_F(ComparisonTest, AnalysisCoversTheSamePartOfBothSizes) {
 TEST_F(ComparisonTest, AnalysisLeavesOutWhatIsNotFinite) {
   auto floats = std::make_shared<Image>(ImageInfo{{4, 1}, Layout::grey, Depth::f32});
   std::ranges::copy(std::array{-2.0F, std::nanf(""), 3e38F, HUGE_VALF}, floats->row<float>(0));
-  const FloatPicture picture{floats, whole({4, 1}), Depth::f32};
+  const FloatPicture picture{floats, whole({4, 1}), counts_at(Depth::f32)};
   const Analysis analysis = analyse({{{}, picture}});
   EXPECT_EQ(analysis.moments.b.at(0).skipped, 2);
   EXPECT_EQ(analysis.shares.b.front(), 0.5);
