@@ -37,7 +37,7 @@ CHAINS = [*(workload.chain for workload in WORKLOADS), "equalize"]
 
 def all_in_one(lab: Lab) -> Path:
     """A graph with an output for each chain, as starting the driver and the profiler takes seconds."""
-    nodes = [{"id": "input", "filter": "input"}]
+    nodes: list[dict[str, Any]] = [{"id": "input", "filter": "input"}]
     for index, chain in enumerate(CHAINS):
         report = replace(lab, backend="cpu").call("bench", "--chain", chain, "--size", "8x8")
         for node in report["results"][0]["graph"]["nodes"]:
