@@ -174,7 +174,11 @@ class TextControl {
     double largest = 0;
     for (const double weight : grid.weights) largest = std::max(largest, std::abs(weight));
 
-    ImGui::BeginChild("cells", {0, 0}, ImGuiChildFlags_AutoResizeY, ImGuiWindowFlags_HorizontalScrollbar);
+    // Left to size itself, the box would make no room for its scroll bar.
+    const bool scrolls = (width + gap) * static_cast<float>(grid.width) > room;
+    const float height = static_cast<float>(grid.height) * (px(small_text) + 2 * px(4) + gap) +
+                         (scrolls ? ImGui::GetStyle().ScrollbarSize : 0);
+    ImGui::BeginChild("cells", {0, height}, ImGuiChildFlags_None, ImGuiWindowFlags_HorizontalScrollbar);
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {gap, gap});
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, px(5, 4));
     ImGui::PushFont(font_of(Font::mono), small_text);
