@@ -69,8 +69,7 @@ std::vector<Subject> subjects_for(const BenchOptions& options, const Console& co
 class JobMaker {
  public:
   explicit JobMaker(const BenchOptions& options) : generated_(options.image.info()) {
-    if (!options.image_file.empty())
-      users_image_ = std::make_shared<const Image>(load_image(options.image_file));
+    if (!options.image_file.empty()) users_image_ = load_shared(options.image_file);
   }
 
   // Of its first output.

@@ -199,15 +199,16 @@ class Batch::Line {
   void decode_next(Lock& lock) {
     Work work = take_first(sized_);
     inputs_.used += work.input_bytes;
-    const bool goes_on = attempt(lock, work, [&] { lower_for(work, load_inputs(work)); });
+    const bool goes_on = attempt(lock, work, [&] {
+      load_inputs(work);
+      lower_for(work);
+    });
     if (!goes_on) inputs_.used -= work.input_bytes;
     pass_on(std::move(work), goes_on ? decoded_ : ended_);
   }
 
-  // Returns the depth of the main input's file.
-  Depth load_inputs(Work& work) const {
+  void load_inputs(Work& work) const {
     const FileJob& files = jobs_[work.index];
-    Depth depth = Depth::u8;
     work.job.inputs = fixed_;
     for (size_t i = 0; i < reading_.size(); ++i) {
       if (fixed_[i]) continue;
@@ -219,15 +220,14 @@ class Batch::Line {
       }
       work.job.inputs[i] = std::make_shared<const Image>(std::move(image));
       work.outcome.notes.insert(work.outcome.notes.end(), facts.notes.begin(), facts.notes.end());
-      if (i != files.main_input) continue;
-      depth = facts.file_depth;
-      work.exif = std::move(facts.exif);
+      if (i == files.main_input) work.exif = std::move(facts.exif);
     }
-    return depth;
   }
 
-  void lower_for(Work& work, Depth file_depth) const {
+  void lower_for(Work& work) const {
     const FileJob& files = jobs_[work.index];
+    const Depth file_depth =
+        work.job.inputs.empty() ? Depth::u8 : work.job.inputs[files.main_input]->counts().depth;
     std::vector<Depth> depths;
     depths.reserve(files.outputs.size());
     for (const fs::path& path : files.outputs)

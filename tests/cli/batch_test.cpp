@@ -142,6 +142,12 @@ TEST_F(Batches, AFixedInputServesEveryJobAndIsNoJobItself) {
   expect_refusal(with("dark=" + folder / "none.png"), 1, {"none.png"});
 }
 
+TEST_F(Batches, ALoneFixedInputGivesTheResultItsDepth) {
+  const std::string deep = folder.with_file("deep.pgm", "P2 1 1 65535 2570");
+  output_of({"apply", "--fixed", "input=" + deep, "-o", folder / "out.pgm", "--chain", "invert"});
+  EXPECT_EQ(load_image(folder / "out.pgm").info().depth, Depth::u16);
+}
+
 TEST_F(Batches, InPlaceSparesAFixedInputAndPagesThatWereNotRead) {
   const std::string frame = make_frames(1)[0].inputs[0];
   const std::string dark = folder.with_file("in/dark.pgm", "P2 1 1 255 10");
